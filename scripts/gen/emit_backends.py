@@ -1,0 +1,29 @@
+"""Writes the table of backends, which is all that iprof and the audit library know of them."""
+
+from pathlib import Path
+
+from .annotations import Annotations
+from .source import Source
+
+
+def _list(words: list[str]) -> str:
+    return "(const char *const[]){" + "".join(f'"{word}", ' for word in words) + "NULL}"
+
+
+def write(apis: list[Annotations], built: list[str], path: Path) -> None:
+    source = Source(path, "the annotation files")
+    for api in apis:
+        with source.block("{", "},"):
+            source.add(
+                f'.name = "{api.text("backend")}",',
+                f'.api = "{api.name}",',
+                f'.title = "{api.text("title")}",',
+                f'.library = "{api.text("library")}",',
+                f'.needs = "{api.text("needs")}",',
+                f'.needs_shared = "{api.text("needs-shared")}",',
+                f".providers = {_list([line.text.split()[0] for line in api.lines('provider')])},",
+                f".level = {api.text('level')},",
+                f".is_built = {str(api.name in built).lower()},",
+                f".is_default = {str(api.text('by-default') != 'no').lower()},",
+            )
+    source.write()

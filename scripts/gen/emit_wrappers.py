@@ -1,0 +1,206 @@
+"""Writes the wrapper of each function: entry event, behaviour, real call, exit event."""
+
+import re
+
+from .emit_headers import signature
+from .emit_provider import has_chain
+from .headers import Kind
+from .model import Api, Function, Parameter, Shape
+from .source import Source
+
+
+def _forward(function: Function, callee: str, *first: str) -> str:
+    return f"{callee}({', '.join([*first, *function.parameters])})"
+
+
+def _leave_with(function: Function, call: str) -> str:
+    return f"return {call};" if function.returns else f"{call};\nreturn;"
+
+
+def _event(function: Function, role: str) -> str:
+    return f"lttng_ust_{function.provider}, {function.name}_{role}"
+
+
+def _capacity_pointer(parameter: Parameter) -> str:
+    """`count` of an array annotated `[*count]`, which the runtime reads and then overwrites."""
+    match = re.fullmatch(r"\*(\w+)", parameter.length.text) if parameter.length else None
+    return match[1] if match else ""
+
+
+def _prepare(source: Source, api: Api, function: Function) -> None:
+    """Lends the runtime somewhere to write what the exit event needs to know."""
+    if name := function.status_parameter:
+        source.add(f"{api.annotations.words('status')[0]} iprof_status = 0;")
+        source.add(f"if (!{name})\n\t{name} = &iprof_status;")
+    for parameter in function.pointers:
+        if count := parameter.filled:
+            source.add(f"__typeof__(*{count}) iprof_filled_{parameter.name} = 0;")
+            source.add(f"if ({parameter.name} && !{count})")
+            source.add(f"\t{count} = &iprof_filled_{parameter.name};")
+        elif count := _capacity_pointer(parameter):
+            peek = f"iprof_peek_count({count}, sizeof(*{count}))"
+            source.add(f"size_t iprof_room_{parameter.name} = {parameter.name} ? {peek} : 0;")
+
+
+def _count(parameter: Parameter) -> str:
+    if not parameter.length:
+        return "1"
+    if count := parameter.filled:
+        return f"iprof_ok && {count} ? iprof_least({parameter.length.text}, *{count}) : 0"
+    if count := _capacity_pointer(parameter):
+        return f"iprof_ok && {count} ? iprof_least(iprof_room_{parameter.name}, *{count}) : 0"
+    return parameter.length.text
+
+
+def _read(parameter: Parameter) -> str:
+    shape, address = parameter.shape, f"iprof_call.argument.{parameter.name}"
+    if shape is Shape.STRING:
+        return f"iprof_read_string(&iprof_reader, {address}, SIZE_MAX)"
+    if shape is Shape.TEXT:
+        return f"iprof_read_string(&iprof_reader, {address}, {_count(parameter)})"
+    if shape is Shape.STRINGS:
+        lengths = parameter.lengths or "NULL"
+        return f"iprof_read_strings(&iprof_reader, {address}, {lengths}, {_count(parameter)})"
+    size = "1" if shape is Shape.BYTES else f"sizeof(*{parameter.name})"
+    if shape in (Shape.LIST, Shape.PAIRS):
+        return f"iprof_read_list(&iprof_reader, {address}, {size}, {1 + (shape is Shape.PAIRS)})"
+    return f"iprof_read_array(&iprof_reader, {address}, {_count(parameter)}, {size})"
+
+
+def _record_exit(source: Source, api: Api, function: Function) -> None:
+    if function.returns:
+        source.add("iprof_call.result = iprof_result;")
+    if function.pointers:
+        # A callback that ran during the call may have freed what the arguments point to.
+        trusted = "false" if function.takes_callback else "iprof_ok"
+        source.add(f"struct iprof_reader iprof_reader = {{iprof_thread, {trusted}, 0}};")
+    for parameter in function.pointers:
+        span = f"iprof_call.pointee.{parameter.name}"
+        guard = "!iprof_ok ? IPROF_NO_SPAN : " if parameter.output else ""
+        text = f"{span} = {guard}{_read(parameter)};"
+        if parameter.length:
+            source.quote(parameter.length, text)
+        else:
+            source.add(text)
+        if has_chain(api, parameter):
+            source.add(f"{span}_next = iprof_read_chain(&iprof_reader, {span}, chained_size);")
+    source.add(f"lttng_ust_do_tracepoint({_event(function, 'exit')}, &iprof_call);")
+
+
+def _succeeded(function: Function) -> str:
+    if function.status_parameter:
+        return "iprof_call.status == 0"
+    return {"status": "iprof_result == 0", "null-fails": "iprof_result != 0"}.get(
+        function.result, "true"
+    )
+
+
+def _before(source: Source, api: Api, function: Function) -> None:
+    for line in function.before:
+        source.quote(line, f"{line.text};")
+    if function.command or function.transfer:
+        source.add(f"iprof_command_open(iprof_command, iprof_thread, &backend, ID_{function.name});")
+    if line := function.command:
+        source.quote(line, f"{api.name}_command_begin(iprof_command, {line.text});")
+
+
+def _after(source: Source, api: Api, function: Function) -> None:
+    if function.transfer or function.after:
+        with source.block("if (iprof_ok) {"):
+            if function.transfer:
+                direction, line = function.transfer
+                constant = "IPROF_" + direction.upper().replace("-", "_")
+                source.quote(line, f"iprof_command_moves(iprof_command, {constant}, {line.text});")
+            for line in function.after:
+                source.quote(line, f"{line.text};")
+    if function.command:
+        source.add(f"{api.name}_command_end(iprof_command, iprof_ok);")
+    if function.command or function.transfer:
+        source.add("iprof_command_close(iprof_command, iprof_ok);")
+    for line in function.always:
+        source.quote(line, f"{line.text};")
+
+
+def _as_ours(source: Source, api: Api, function: Function, is_before: bool) -> None:
+    """Calls that the behaviour makes are iprof's own, and no shim records them."""
+    own = function.before if is_before else function.after or function.always
+    if own or function.command or function.transfer:
+        source.add("iprof_own_begin(iprof_thread);")
+        (_before if is_before else _after)(source, api, function)
+        source.add("iprof_own_end(iprof_thread);")
+
+
+def _call(source: Source, function: Function) -> None:
+    call = _forward(function, "iprof_real")
+    if function.hook:
+        call = _forward(function, f"hook_{function.name}", "iprof_real")
+    keep = f"{function.prototype.result_spelling} iprof_result = " if function.returns else ""
+    source.add("iprof_call_runtime(iprof_thread, &iprof_frame);", f"{keep}{call};")
+    source.add("iprof_call_returned(iprof_thread, &iprof_frame);")
+    if function.status_parameter:
+        source.add(f"iprof_call.status = *{function.status_parameter};")
+    if function.pointers or function.after or function.command or function.transfer:
+        source.add(f"__attribute__((unused)) const bool iprof_ok = {_succeeded(function)};")
+
+
+def _write_traced(source: Source, api: Api, function: Function) -> None:
+    source.add("static IPROF_WRAPPER " + signature(function, f"traced_{function.name}", True))
+    with source.block("{", "}\n"):
+        source.add("struct iprof_frame iprof_frame;")
+        source.add("struct iprof_thread *iprof_thread = iprof_call_begin(&iprof_frame);")
+        with source.block("if (!iprof_thread) {"):
+            source.add(_leave_with(function, _forward(function, "iprof_real")))
+        source.add(f"struct {function.name}_call iprof_call;")
+        source.add(*(f"iprof_call.argument.{name} = {name};" for name in function.parameters))
+        source.add(f"lttng_ust_tracepoint({_event(function, 'entry')}, &iprof_call);")
+        _prepare(source, api, function)
+        if function.command or function.transfer:
+            source.add("struct iprof_command iprof_command[1];")
+        _as_ours(source, api, function, is_before=True)
+        _call(source, function)
+        _as_ours(source, api, function, is_before=False)
+        with source.block(f"if (lttng_ust_tracepoint_enabled({_event(function, 'exit')})) {{"):
+            _record_exit(source, api, function)
+        source.add("iprof_call_end(iprof_thread, &iprof_frame);")
+        if function.returns:
+            source.add("return iprof_result;")
+
+
+def _dispatch(source: Source, function: Function, bypass: list[str]) -> None:
+    if not function.has_behaviour:
+        enabled = (f"lttng_ust_tracepoint_enabled({_event(function, r)})" for r in ("entry", "exit"))
+        bypass = ["!(" + " ||\n      ".join(enabled) + ")", *bypass]
+    if bypass:
+        with source.block("if (" + " ||\n    ".join(bypass) + ") {"):
+            source.add(_leave_with(function, _forward(function, "iprof_real")))
+    call = _forward(function, f"traced_{function.name}", "iprof_real")
+    source.add(f"return {call};" if function.returns else f"{call};")
+
+
+def _answer_missing(api: Api, function: Function) -> str:
+    error = api.annotations.text("missing", "-1")
+    if function.result == "status":
+        return f"return {error};"
+    name = function.status_parameter
+    report = f"if ({name})\n\t*{name} = {error};\n" if name else ""
+    if function.prototype.result.kind is Kind.STRUCT:
+        return f"{report}return ({function.prototype.result_spelling}){{0}};"
+    return f"{report}return{' 0' if function.returns else ''};"
+
+
+def write_function(source: Source, api: Api, function: Function) -> None:
+    """The wrapper, and its two ways in: the exported symbol and the pointer given at run time."""
+    name = function.name
+    _write_traced(source, api, function)
+    source.add("static " + signature(function, f"exported_{name}"))
+    with source.block("{"):
+        source.add(f"{name}_function *iprof_real = REAL({name});")
+        with source.block(f"if (!iprof_real && !(iprof_real = iprof_find(&backend, ID_{name}))) {{"):
+            source.add(_answer_missing(api, function))
+        _dispatch(source, function, ["iprof_is_internal(&backend, __builtin_return_address(0))"])
+    links = dict(line.text.split() for line in api.annotations.lines("link-name"))
+    source.add(f'IPROF_EXPORT({name}, "{links.get(name, name)}");', "")
+    source.add("static " + signature(function, f"looked_up_{name}"))
+    with source.block("{", "}\n"):
+        source.add(f"{name}_function *iprof_real = looked_up_functions[ID_{name}];")
+        _dispatch(source, function, [])

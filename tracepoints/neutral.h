@@ -1,0 +1,85 @@
+/* The neutral provider: what every API has in common. docs/trace-format.md describes each event. */
+#undef LTTNG_UST_TRACEPOINT_PROVIDER
+#define LTTNG_UST_TRACEPOINT_PROVIDER lttng_ust_iprof
+#undef LTTNG_UST_TRACEPOINT_INCLUDE
+#define LTTNG_UST_TRACEPOINT_INCLUDE "tracepoints/neutral.h"
+
+#if !defined(IPROF_NEUTRAL_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
+#define IPROF_NEUTRAL_H
+
+#include <lttng/tracepoint.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "tracepoints/format.h"
+
+/* clang-format off */
+#define NEUTRAL_TEXT(name, text) \
+    lttng_ust_field_sequence_text(char, name, text, uint16_t, strnlen(text, IPROF_FIELD_LIMIT_BYTES))
+#define NEUTRAL_URI(event) \
+    LTTNG_UST_TRACEPOINT_MODEL_EMF_URI(lttng_ust_iprof, event, IPROF_URI_PREFIX ";neutral")
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, process,
+    LTTNG_UST_TP_ARGS(const char *, version, const char *, command),
+    LTTNG_UST_TP_FIELDS(
+        NEUTRAL_TEXT(version, version)
+        NEUTRAL_TEXT(command, command)))
+NEUTRAL_URI(process)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, name,
+    LTTNG_UST_TP_ARGS(uint32_t, id, uint8_t, level, const char *, backend, const char *, text),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, id, id)
+        lttng_ust_field_integer(uint8_t, level, level)
+        NEUTRAL_TEXT(backend, backend)
+        NEUTRAL_TEXT(text, text)))
+NEUTRAL_URI(name)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, device,
+    LTTNG_UST_TP_ARGS(uint64_t, device, uint32_t, name),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer_hex(uint64_t, device, device)
+        lttng_ust_field_integer(uint32_t, name, name)))
+NEUTRAL_URI(device)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, submit,
+    LTTNG_UST_TP_ARGS(uint64_t, id, uint32_t, name, uint8_t, work, uint64_t, device,
+              uint64_t, queue, const uint64_t *, sizes),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint64_t, id, id)
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint8_t, work, work)
+        lttng_ust_field_integer_hex(uint64_t, device, device)
+        lttng_ust_field_integer_hex(uint64_t, queue, queue)
+        lttng_ust_field_sequence(uint64_t, sizes, sizes, uint16_t, sizes ? 6 : 0)))
+NEUTRAL_URI(submit)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, complete,
+    LTTNG_UST_TP_ARGS(uint64_t, id, uint8_t, verdict, int64_t, begin_ns, int64_t, end_ns),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint64_t, id, id)
+        lttng_ust_field_integer(uint8_t, verdict, verdict)
+        lttng_ust_field_integer(int64_t, begin_ns, begin_ns)
+        lttng_ust_field_integer(int64_t, end_ns, end_ns)))
+NEUTRAL_URI(complete)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, transfer,
+    LTTNG_UST_TP_ARGS(uint64_t, id, uint32_t, name, uint8_t, direction, uint64_t, size_bytes),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint64_t, id, id)
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint8_t, direction, direction)
+        lttng_ust_field_integer(uint64_t, size_bytes, size_bytes)))
+NEUTRAL_URI(transfer)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, loss,
+    LTTNG_UST_TP_ARGS(uint8_t, what, uint32_t, name),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint8_t, what, what)
+        lttng_ust_field_integer(uint32_t, name, name)))
+NEUTRAL_URI(loss)
+/* clang-format on */
+
+#endif
+
+#include <lttng/tracepoint-event.h>
