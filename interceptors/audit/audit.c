@@ -1,0 +1,182 @@
+/* An LD_AUDIT library: at the moment that the dynamic linker finds a GPU runtime, it is given our
+ * shim instead. The shim depends on an alias, which is answered with the file that was found. So
+ * the program gets the copy that it would have had, however it asked, and an absent one stays
+ * absent.
+ *
+ * The dynamic linker calls all of this under its own lock. */
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "elf_file.h"
+#include "interceptors/common/note.h"
+#include "tracepoints/backends.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define OUR_PREFIX "libiprof-"
+
+static struct runtime {
+    bool is_wanted;
+    char path[PATH_MAX]; /* empty until it is found */
+    struct stat file;
+    uintptr_t *cookie; /* the dynamic linker's, once it is loaded */
+} runtimes[BACKEND_COUNT];
+
+static char directory[PATH_MAX];
+static char answer[PATH_MAX + NAME_MAX + 1];
+static struct runtime *loading;
+
+static bool is_listed(const char *list, const char *name)
+{
+    for (size_t length; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && !strncmp(list, name, length))
+            return true;
+    }
+    return false;
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+EXPORT unsigned la_version(unsigned version)
+{
+    const char *list = getenv("IPROF_BACKENDS");
+    Dl_info self;
+
+    if (!dladdr(directory, &self) || !realpath(self.dli_fname, directory))
+        return 0;
+    *strrchr(directory, '/') = '\0';
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        runtimes[i].is_wanted = backends[i].is_built &&
+                                (list ? is_listed(list, backends[i].name) : backends[i].is_default);
+    return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+/* Our libraries find each other here: a shim's $ORIGIN is the runtime's directory. */
+static char *find_ours(const char *name)
+{
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        snprintf(answer, sizeof(answer), RUNTIME_ALIAS_FORMAT, backends[i].api);
+        if (runtimes[i].path[0] && !strcmp(name, answer)) {
+            loading = &runtimes[i];
+            return runtimes[i].path;
+        }
+    }
+    snprintf(answer, sizeof(answer), "%s/%s", directory, name);
+    return answer;
+}
+
+static bool has_version(const struct elf_file *file, const char *name)
+{
+    const char *version;
+
+    for (size_t i = 0; (version = elf_version(file, i)); i++)
+        if (!strcmp(version, name))
+            return true;
+    return false;
+}
+
+/* Another SONAME means other signatures, and a version that the shim lacks would keep the program
+ * from starting. */
+static bool can_replace(const struct elf_file *shim, const struct elf_file *real, const char *path)
+{
+    const char *version;
+
+    if (strcmp(elf_soname(shim), elf_soname(real)) != 0) {
+        iprof_note("%s was not traced: it is %s, and iprof was built for %s; "
+                   "build iprof with this runtime's headers",
+                   path, *elf_soname(real) ? elf_soname(real) : "without a SONAME",
+                   elf_soname(shim));
+        return false;
+    }
+    for (size_t i = 0; (version = elf_version(real, i)); i++) {
+        if (!has_version(shim, version)) {
+            iprof_note("%s was not traced: it has the symbol version %s, which iprof's "
+                       "annotation file for it does not list",
+                       path, version);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Leaves the shim's path in `answer`. */
+static bool should_replace(size_t index, const char *path)
+{
+    struct runtime *runtime = &runtimes[index];
+    struct elf_file real, shim;
+    struct stat file;
+    bool replaces = false;
+
+    snprintf(answer, sizeof(answer), "%s/" SHIM_FORMAT, directory, backends[index].api);
+    if (strlen(path) >= PATH_MAX || stat(path, &file) || elf_open(&real, path) != ELF_NATIVE)
+        return false;
+    if (runtime->cookie) {
+        replaces = file.st_dev == runtime->file.st_dev && file.st_ino == runtime->file.st_ino;
+        if (!replaces)
+            iprof_note("%s was not traced: the process had loaded another copy, %s", path,
+                       runtime->path);
+    } else if (elf_open(&shim, answer) == ELF_NATIVE) {
+        replaces = can_replace(&shim, &real, path);
+        elf_close(&shim);
+        if (replaces) {
+            memcpy(runtime->path, path, strlen(path) + 1);
+            runtime->file = file;
+        }
+    } else {
+        iprof_note("%s was not traced: %s is missing; install iprof again", path, answer);
+    }
+    elf_close(&real);
+    return replaces;
+}
+
+static bool is_runtime(const struct backend *backend, const char *path)
+{
+    size_t length = strlen(backend->library);
+    const char *name = base_name(path);
+
+    return !strncmp(name, backend->library, length) && !strncmp(name + length, ".so", 3);
+}
+
+EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
+{
+    (void)flag;
+    loading = NULL;
+    if (!strncmp(name, OUR_PREFIX, strlen(OUR_PREFIX)) && !strchr(name, '/'))
+        return find_ours(name);
+    /* A name without a directory is asked about again with each directory in turn. */
+    if (!strchr(name, '/'))
+        return (char *)name;
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (runtimes[i].is_wanted && is_runtime(&backends[i], name) &&
+            cookie != runtimes[i].cookie && should_replace(i, name))
+            return answer;
+    return (char *)name;
+}
+
+EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
+{
+    (void)map;
+    (void)space;
+    if (loading)
+        loading->cookie = cookie;
+    loading = NULL;
+    return 0;
+}
+
+EXPORT unsigned la_objclose(uintptr_t *cookie)
+{
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (runtimes[i].cookie == cookie)
+            runtimes[i].cookie = NULL;
+    return 0;
+}

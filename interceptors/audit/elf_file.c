@@ -1,0 +1,116 @@
+#include "elf_file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The linker's name for the header of the file that this code is in. */
+extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+
+static const void *at(const struct elf_file *file, size_t offset, size_t size)
+{
+    return offset <= file->size && size <= file->size - offset ? file->bytes + offset : NULL;
+}
+
+static const ElfW(Phdr) * segment(const struct elf_file *file, size_t index)
+{
+    const ElfW(Ehdr) *header = (const void *)file->bytes;
+
+    if (index >= header->e_phnum)
+        return NULL;
+    return at(file, header->e_phoff + index * sizeof(ElfW(Phdr)), sizeof(ElfW(Phdr)));
+}
+
+static const void *at_address(const struct elf_file *file, ElfW(Addr) address, size_t size)
+{
+    const ElfW(Phdr) * p;
+
+    for (size_t i = 0; (p = segment(file, i)); i++)
+        if (p->p_type == PT_LOAD && address - p->p_vaddr < p->p_filesz)
+            return at(file, p->p_offset + (address - p->p_vaddr), size);
+    return NULL;
+}
+
+static ElfW(Addr) dynamic_value(const struct elf_file *file, ElfW(Sxword) tag)
+{
+    for (size_t i = 0; i < file->dynamic_count && file->dynamic[i].d_tag != DT_NULL; i++)
+        if (file->dynamic[i].d_tag == tag)
+            return file->dynamic[i].d_un.d_val;
+    return 0;
+}
+
+static const char *string(const struct elf_file *file, size_t offset)
+{
+    const char *text = at_address(file, dynamic_value(file, DT_STRTAB) + offset, 1);
+
+    return text && memchr(text, '\0', file->size - (size_t)(text - file->bytes)) ? text : "";
+}
+
+static enum elf_kind read_headers(struct elf_file *file)
+{
+    const ElfW(Ehdr) *header = at(file, 0, sizeof(*header));
+    const ElfW(Phdr) * p;
+
+    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return ELF_UNREADABLE;
+    if (header->e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
+        header->e_machine != own_header.e_machine)
+        return ELF_FOREIGN;
+    for (size_t i = 0; (p = segment(file, i)); i++) {
+        file->has_interpreter |= p->p_type == PT_INTERP;
+        if (p->p_type == PT_DYNAMIC && (file->dynamic = at(file, p->p_offset, p->p_filesz)))
+            file->dynamic_count = p->p_filesz / sizeof(*file->dynamic);
+    }
+    return ELF_NATIVE;
+}
+
+enum elf_kind elf_open(struct elf_file *file, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    void *bytes = MAP_FAILED;
+
+    if (fd < 0)
+        return ELF_UNREADABLE;
+    if (!fstat(fd, &status) && S_ISREG(status.st_mode))
+        bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (bytes == MAP_FAILED)
+        return ELF_UNREADABLE;
+    *file = (struct elf_file){.bytes = bytes, .size = (size_t)status.st_size};
+
+    enum elf_kind kind = read_headers(file);
+
+    if (kind != ELF_NATIVE)
+        elf_close(file);
+    return kind;
+}
+
+void elf_close(struct elf_file *file)
+{
+    munmap((void *)file->bytes, file->size);
+}
+
+const char *elf_soname(const struct elf_file *file)
+{
+    size_t offset = dynamic_value(file, DT_SONAME);
+
+    return offset ? string(file, offset) : "";
+}
+
+const char *elf_version(const struct elf_file *file, size_t index)
+{
+    ElfW(Addr) address = dynamic_value(file, DT_VERDEF);
+    const ElfW(Verdef) * version;
+
+    while (address && (version = at_address(file, address, sizeof(*version)))) {
+        const ElfW(Verdaux) *name = at_address(file, address + version->vd_aux, sizeof(*name));
+
+        if (name && !(version->vd_flags & VER_FLG_BASE) && index-- == 0)
+            return string(file, name->vda_name);
+        address = version->vd_next ? address + version->vd_next : 0;
+    }
+    return NULL;
+}

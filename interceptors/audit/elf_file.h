@@ -1,0 +1,32 @@
+/* Reads what an executable or a library says about itself, without loading it. */
+#ifndef IPROF_ELF_FILE_H
+#define IPROF_ELF_FILE_H
+
+#include <link.h>
+#include <stdbool.h>
+
+enum elf_kind {
+    ELF_UNREADABLE, /* absent, or no ELF file */
+    ELF_FOREIGN,    /* of another word size or machine */
+    ELF_NATIVE,
+};
+
+struct elf_file {
+    const char *bytes;
+    size_t size;
+    bool has_interpreter;
+    const ElfW(Dyn) * dynamic;
+    size_t dynamic_count;
+};
+
+/* Only a native file is left open. Every offset in it is checked before use. */
+enum elf_kind elf_open(struct elf_file *file, const char *path);
+void elf_close(struct elf_file *file);
+
+/* "" if it has none. */
+const char *elf_soname(const struct elf_file *file);
+
+/* The names of the versions that it defines, from 0 on; then NULL. */
+const char *elf_version(const struct elf_file *file, size_t index);
+
+#endif

@@ -1,0 +1,49 @@
+/* A shim and the runtime behind it. The generator fills in the description. */
+#ifndef IPROF_BACKEND_H
+#define IPROF_BACKEND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct iprof_function {
+    const char *name;
+    const char *symbol;
+    void *exported;        /* calls real[id] */
+    void *looked_up;       /* calls looked_up[id] */
+    void *traced;          /* calls its first argument */
+    const char *signature; /* result, then parameters, in the letters of closure.c */
+};
+
+struct iprof_backend {
+    const char *name, *api, *soname;
+    uint8_t level;
+    bool keeps_missing; /* a linked call to a function that the runtime lacks gets an error */
+    const struct iprof_function *functions; /* sorted by name */
+    unsigned function_count;
+    void **real, **looked_up;
+    struct iprof_name **function_names;
+
+    bool is_open;
+    void *library; /* the runtime's handle */
+    uintptr_t library_start, library_size;
+};
+
+/* Finds the runtime and its functions. */
+void iprof_backend_open(struct iprof_backend *backend);
+
+/* The slow way to a function that `real` lacks. NULL if nobody has it. */
+void *iprof_find(struct iprof_backend *backend, unsigned function);
+
+/* The function's number, or -1. */
+int iprof_function_id(const struct iprof_backend *backend, const char *name);
+
+/* What to give a program that asked the runtime for the function `name` and would get `address`.
+ * Without a wrapper, that is `address`, and the trace says so. */
+void *iprof_wrap(struct iprof_backend *backend, const char *name, void *address);
+
+/* The same, for a function that must not be wrapped because its signature is not the one we know.
+ */
+void *iprof_pass_through(struct iprof_backend *backend, const char *name, void *address);
+
+#endif

@@ -1,0 +1,55 @@
+/* A command while its call submits it: a kernel, copy, fill or other device work. The wrapper opens
+ * and closes it; in between, annotations and hooks say what it is and how it will be timed. */
+#ifndef IPROF_COMMAND_H
+#define IPROF_COMMAND_H
+
+#include "backend.h"
+#include "names.h"
+#include "queue.h"
+#include "thread.h"
+#include "tracepoints/format.h"
+
+#define IPROF_UNKNOWN_BYTES UINT64_MAX
+
+/* What a command does: all that must be kept of one that is recorded now and run later. */
+struct iprof_action {
+    struct iprof_name *name; /* the function's, unless it runs a kernel */
+    enum iprof_work work;
+    enum iprof_direction direction;
+    uint64_t size_bytes;
+    uint64_t sizes[6]; /* a kernel's global and local sizes, in work-items; 0 where not given */
+};
+
+struct iprof_command {
+    struct iprof_thread *thread;
+    const struct iprof_backend *backend, *outer;
+    struct iprof_action action;
+    /* Not counted here: it is kept for later, or another API's command is implemented by it. */
+    bool is_dropped;
+    bool wants_time;
+    /* The API's begin and end hooks set these. With a queue and no events, it is untimed. */
+    struct iprof_queue *queue;
+    struct iprof_pending pending;
+    void *state[3];
+};
+
+/* Whether the session records device times. */
+bool iprof_is_timing(void);
+
+void iprof_command_open(struct iprof_command *command, struct iprof_thread *thread,
+                        const struct iprof_backend *backend, unsigned function);
+void iprof_command_close(struct iprof_command *command, bool succeeded);
+
+void iprof_command_moves(struct iprof_command *command, enum iprof_direction direction,
+                         uint64_t size_bytes);
+
+/* A kernel whose name is unknown keeps the function's. */
+void iprof_command_runs(struct iprof_command *command, struct iprof_name *kernel);
+
+/* Announces one run of an action. Both return or take its correlation id. */
+uint64_t iprof_new_id(void);
+void iprof_report_submit(uint64_t id, const struct iprof_action *action,
+                         const struct iprof_queue *queue);
+void iprof_report_transfer(uint64_t id, const struct iprof_action *action);
+
+#endif

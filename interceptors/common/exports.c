@@ -1,0 +1,91 @@
+/* The symbol is moved to a hidden version in the shim's own version table. dlsym then fails in
+ * earnest, with the dlerror text that callers such as Python's ctypes go on to read. The dynamic
+ * linker still binds a reference without a version to the first version, and to no later one. */
+#include "exports.h"
+
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HIDDEN = 0x8000, VERSION_LINK_ONLY = 2, VERSION_ABSENT = 3 };
+
+struct tables {
+    const ElfW(Sym) * symbols;
+    const uint32_t *hash; /* its second word is the number of symbols */
+    const char *strings;
+    ElfW(Half) * versions;
+};
+
+static const ElfW(Phdr) * segment_of(const struct dl_phdr_info *object, const void *address)
+{
+    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++)
+        if (p->p_type == PT_LOAD &&
+            (uintptr_t)address - object->dlpi_addr - p->p_vaddr < p->p_memsz)
+            return p;
+    return NULL;
+}
+
+/* glibc relocates the dynamic section in place on most machines, but not on all. */
+static void *table(const struct dl_phdr_info *object, ElfW(Sxword) tag)
+{
+    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++) {
+        if (p->p_type != PT_DYNAMIC)
+            continue;
+        for (const ElfW(Dyn) *d = (void *)(object->dlpi_addr + p->p_vaddr); d->d_tag; d++)
+            if (d->d_tag == tag)
+                return (void *)(d->d_un.d_ptr +
+                                (d->d_un.d_ptr < object->dlpi_addr ? object->dlpi_addr : 0));
+    }
+    return NULL;
+}
+
+static bool is_missing(const struct iprof_backend *backend, const char *symbol, const void *address)
+{
+    int id = iprof_function_id(backend, symbol);
+
+    if (id >= 0)
+        return !backend->real[id];
+    for (unsigned i = 0; i < backend->function_count; i++)
+        if (backend->functions[i].exported == address)
+            return !backend->real[i];
+    return false;
+}
+
+static int hide_in(struct dl_phdr_info *object, size_t size, void *data)
+{
+    const struct iprof_backend *backend = data;
+
+    (void)size;
+    if (!segment_of(object, backend))
+        return 0;
+
+    struct tables t = {table(object, DT_SYMTAB), table(object, DT_HASH), table(object, DT_STRTAB),
+                       table(object, DT_VERSYM)};
+    const ElfW(Phdr) *segment = segment_of(object, t.versions);
+
+    if (!t.symbols || !t.hash || !t.strings || !segment)
+        return 1;
+
+    char *start = (char *)t.versions - (uintptr_t)t.versions % (uintptr_t)getpagesize();
+    size_t length = (size_t)((char *)(t.versions + t.hash[1]) - start);
+    int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                     (segment->p_flags & PF_W ? PROT_WRITE : 0);
+
+    if (mprotect(start, length, protection | PROT_WRITE))
+        return 1;
+    for (uint32_t i = 0; i < t.hash[1]; i++) {
+        const ElfW(Sym) *symbol = &t.symbols[i];
+
+        if (symbol->st_shndx != SHN_UNDEF &&
+            is_missing(backend, t.strings + symbol->st_name,
+                       (void *)(object->dlpi_addr + symbol->st_value)))
+            t.versions[i] = HIDDEN | (backend->keeps_missing ? VERSION_LINK_ONLY : VERSION_ABSENT);
+    }
+    mprotect(start, length, protection);
+    return 1;
+}
+
+void iprof_hide_missing(const struct iprof_backend *backend)
+{
+    dl_iterate_phdr(hide_in, (void *)backend);
+}

@@ -1,0 +1,25 @@
+/* Names of kernels, functions and devices: sent once, and referred to by number from then on. */
+#ifndef IPROF_NAMES_H
+#define IPROF_NAMES_H
+
+#include <stdint.h>
+
+#include "backend.h"
+#include "tracepoints/format.h"
+
+/* One for each backend and text. Lasts as long as the process. */
+struct iprof_name;
+
+/* NULL when `text` is NULL or there is no memory. */
+struct iprof_name *iprof_name(const struct iprof_backend *backend, const char *text);
+struct iprof_name *iprof_function_name(const struct iprof_backend *backend, unsigned function);
+
+const char *iprof_name_text(const struct iprof_name *name);
+
+/* The number for events, after sending the name if this process has not. 0 for NULL. */
+uint32_t iprof_name_id(struct iprof_name *name);
+
+void iprof_report_device(const struct iprof_backend *backend, uint64_t device, const char *text);
+void iprof_report_loss(enum iprof_loss what, struct iprof_name *name);
+
+#endif

@@ -1,0 +1,65 @@
+#include "peek.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { PAGE_BYTES = 4096 }; /* no machine's pages are smaller, and no pipe holds less */
+
+/* For sandboxes that refuse process_vm_readv. By system call, since a sanitizer that watches
+ * write() would report the bad address as the program's fault. */
+static ssize_t through_pipe(void *to, const void *from, size_t size)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
+        return -1;
+
+    ssize_t done = syscall(SYS_write, ends[1], from, size);
+
+    if (done > 0)
+        done = syscall(SYS_read, ends[0], to, done);
+    syscall(SYS_close, ends[0]);
+    syscall(SYS_close, ends[1]);
+    return done;
+}
+
+static ssize_t within_page(void *to, const void *from, size_t size)
+{
+    struct iovec local = {to, size}, remote = {(void *)from, size};
+    ssize_t done = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1, &remote, 1, 0);
+
+    return done < 0 && errno != EFAULT ? through_pipe(to, from, size) : done;
+}
+
+size_t iprof_peek(void *to, const void *from, size_t size)
+{
+    size_t done = 0;
+
+    while (from && done < size) {
+        uintptr_t address = (uintptr_t)from + done;
+        size_t step = PAGE_BYTES - address % PAGE_BYTES;
+
+        if (step > size - done)
+            step = size - done;
+        if (within_page((char *)to + done, (void *)address, step) != (ssize_t)step)
+            break;
+        done += step;
+    }
+    return done;
+}
+
+size_t iprof_peek_count(const void *from, size_t size)
+{
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } count = {.wide = 0};
+
+    if (size > sizeof(count) || iprof_peek(&count, from, size) != size)
+        return 0;
+    return size == sizeof(count.narrow) ? count.narrow : count.wide;
+}

@@ -1,0 +1,13 @@
+/* Reads the program's memory through the kernel, so that a bad address cannot fault. */
+#ifndef IPROF_PEEK_H
+#define IPROF_PEEK_H
+
+#include <stddef.h>
+
+/* Returns how many bytes from the start were readable. */
+size_t iprof_peek(void *to, const void *from, size_t size);
+
+/* An unsigned integer of 4 or 8 bytes, or 0 if it is unreadable. */
+size_t iprof_peek_count(const void *from, size_t size);
+
+#endif

@@ -1,0 +1,149 @@
+#include "process.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <lttng/ust-fork.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "interceptors/descriptors/guard.h"
+#include "note.h"
+#include "queue.h"
+#include "thread.h"
+#include "tracepoints/neutral.h"
+
+/* liblttng-ust-common exports this for liblttng-ust-fd, and installs no header for it. */
+int lttng_ust_safe_close_fd(int fd, int (*close_function)(int));
+
+unsigned iprof_generation = 1;
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Keeps other threads out of tracepoints until the process has announced itself. */
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_announced;
+static bool shares_parents_buffers;
+static bool lttng_handles_forks; /* the user preloads liblttng-ust-fork */
+static __thread sigset_t signals_before_fork;
+
+void iprof_lock(void)
+{
+    pthread_mutex_lock(&table_lock);
+}
+
+void iprof_unlock(void)
+{
+    pthread_mutex_unlock(&table_lock);
+}
+
+static void announce(void)
+{
+    char command[4096];
+    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, command, sizeof(command));
+
+    if (fd >= 0)
+        close(fd);
+    for (ssize_t i = 0; i < size; i++)
+        if (!command[i])
+            command[i] = ' ';
+    command[size > 0 ? size - 1 : 0] = '\0';
+    lttng_ust_tracepoint(lttng_ust_iprof, process, PACKAGE_VERSION, command);
+    if (!lttng_ust_tracepoint_enabled(lttng_ust_iprof, process) && getenv("IPROF_NOTES"))
+        iprof_note("process %d (%.80s) could not join the session and was not traced: /dev/shm may "
+                   "be full, or it runs as another user or with another LTTNG_HOME",
+                   getpid(), command);
+}
+
+/* Most children call exec at once, and registering costs tens of milliseconds. So a child lets
+ * LTTng believe that it is the parent, and tells it the truth at its first traced call. */
+static void leave_parents_buffers(void)
+{
+    sigset_t signals;
+
+    if (!shares_parents_buffers)
+        return;
+    shares_parents_buffers = false;
+    lttng_ust_before_fork(&signals);
+    lttng_ust_after_fork_child(&signals);
+}
+
+void iprof_process_start(void)
+{
+    pthread_mutex_lock(&start_lock);
+    leave_parents_buffers();
+    if (!is_announced)
+        announce();
+    is_announced = true;
+    pthread_mutex_unlock(&start_lock);
+}
+
+static void before_fork(void)
+{
+    iprof_own_begin(&iprof_this_thread);
+    pthread_mutex_lock(&start_lock);
+    if (!lttng_handles_forks)
+        lttng_ust_before_fork(&signals_before_fork);
+    iprof_lock();
+}
+
+static void after_fork(void)
+{
+    iprof_unlock();
+    if (!lttng_handles_forks)
+        lttng_ust_after_fork_parent(&signals_before_fork);
+    pthread_mutex_unlock(&start_lock);
+    iprof_own_end(&iprof_this_thread);
+}
+
+static void after_fork_in_child(void)
+{
+    iprof_generation++;
+    is_announced = false;
+    shares_parents_buffers = !lttng_handles_forks;
+    iprof_this_thread.errno_at = NULL;
+    iprof_queues_forget();
+    after_fork();
+}
+
+static int close_nothing(int fd)
+{
+    (void)fd;
+    return 0;
+}
+
+static bool is_lttngs_descriptor(int fd)
+{
+    return lttng_ust_safe_close_fd(fd, close_nothing) != 0;
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    IPROF_OWN_SCOPE;
+
+    lttng_handles_forks = dlopen("liblttng-ust-fork.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    dlerror();
+    /* Other threads may still be in tracepoints while the process exits. */
+    tracepoint_disable_destructors();
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    if (iprof_guard_descriptors)
+        iprof_guard_descriptors(is_lttngs_descriptor);
+}
+
+static bool has_other_threads(void)
+{
+    struct stat tasks;
+
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
+}
+
+__attribute__((destructor)) static void unload(void)
+{
+    IPROF_OWN_SCOPE;
+
+    /* LTTng is about to cancel its threads. A child has none of them, and one of its own may
+     * bear the same pthread_t. */
+    if (shares_parents_buffers && has_other_threads())
+        iprof_process_start();
+}

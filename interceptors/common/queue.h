@@ -1,0 +1,84 @@
+/* The device-timing core: keeps the commands that are in flight on a queue, and reports each one's
+ * time once it has run. It never waits for the device while the program runs, and never calls a
+ * runtime under a lock, since runtimes run the program's callbacks under theirs. */
+#ifndef IPROF_QUEUE_H
+#define IPROF_QUEUE_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "tracepoints/format.h"
+
+struct iprof_pending {
+    uint64_t id;
+    void *events[2];                   /* the API's own */
+    int64_t submitted_ns, returned_ns; /* the host's time around the submitting call */
+    uint64_t copied_bytes;
+};
+
+struct iprof_measure {
+    int64_t begin_ns; /* on the host's clock: the true time is at most `error_ns` later */
+    int64_t duration_ns;
+    int64_t error_ns;
+    int64_t device_begin_ns; /* as the device gave it, or 0 if it gives only differences */
+};
+
+enum iprof_progress { IPROF_RUNNING, IPROF_MEASURED, IPROF_UNMEASURABLE };
+
+struct iprof_queue;
+
+/* One API's way of timing. One thread at a time calls these for a given queue. */
+struct iprof_timer {
+    enum iprof_progress (*poll)(struct iprof_queue *, const struct iprof_pending *,
+                                struct iprof_measure *);
+    void (*release)(struct iprof_queue *, const struct iprof_pending *);
+};
+
+/* An API puts this first in its own struct. It is never freed: reuse it when the handle returns. */
+struct iprof_queue {
+    const struct iprof_timer *timer;
+    uint64_t device, handle;
+    bool is_in_order;
+
+    struct iprof_queue *next;
+    pthread_mutex_t lock; /* guards the ring; a leaf */
+    struct iprof_pending *ring;
+    size_t capacity, first, count;
+    bool is_harvested;             /* a thread is polling, and the rest is its own */
+    struct iprof_measure previous; /* the last good one */
+};
+
+void iprof_queue_init(struct iprof_queue *queue, const struct iprof_timer *timer);
+
+/* Takes over the events, and reports a few commands that have finished. */
+void iprof_queue_push(struct iprof_queue *queue, const struct iprof_pending *pending);
+
+/* Reports what has finished. Out of order, it looks only so far past commands that have not. */
+void iprof_queue_harvest(struct iprof_queue *queue);
+void iprof_harvest_all(const struct iprof_timer *timer);
+
+/* For a queue whose events are about to become invalid: reports what has finished, and gives the
+ * rest up as untimed. */
+void iprof_queue_abandon(struct iprof_queue *queue);
+
+/* Waits for the queue's commands, no later than `deadline_ns`. Returns whether none is left. */
+bool iprof_queue_drain(struct iprof_queue *queue, int64_t deadline_ns);
+
+/* How long the end of a process or a context waits for commands in flight. */
+#define IPROF_DRAIN_NS 500000000
+
+/* In the child of a fork: the commands in flight are the parent's. */
+void iprof_queues_forget(void);
+
+void iprof_report_untimed(uint64_t id);
+
+/* Only copies and fills take time in proportion to their size. */
+static inline void iprof_pending_moves(struct iprof_pending *pending,
+                                       enum iprof_direction direction, uint64_t size_bytes)
+{
+    pending->copied_bytes = direction == IPROF_MAP || size_bytes == UINT64_MAX ? 0 : size_bytes;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* All that a generated wrapper uses. */
+#ifndef IPROF_WRAPPER_H
+#define IPROF_WRAPPER_H
+
+#include <lttng/tracepoint.h>
+
+#include "backend.h"
+#include "closure.h"
+#include "command.h"
+#include "peek.h"
+#include "pointee.h"
+#include "thread.h"
+
+/* Out of line, so that a call which is not recorded needs no stack frame. */
+#define IPROF_WRAPPER __attribute__((noinline))
+
+/* By an alias, so that nothing in the shim reaches the function through the dynamic linker. */
+#define IPROF_EXPORT(name, symbol)                             \
+    extern name##_function iprof_export_##name __asm__(symbol) \
+        __attribute__((alias("exported_" #name), visibility("default")))
+
+/* Whether the runtime is calling one of its own exported functions on behalf of a traced call. */
+static inline bool iprof_is_internal(const struct iprof_backend *backend, const void *caller)
+{
+    return (uintptr_t)caller - backend->library_start < backend->library_size &&
+           iprof_this_thread.depth;
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "guard.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { RANGE_UNSHARE = 1 << 1 };
+
+int close_range(unsigned first, unsigned last, int flags);
+void closefrom(int first);
+
+static bool (*guard)(int fd);
+
+/* Looked up at load time: LTTng's threads call close while dlopen waits for them. */
+static int (*next_close)(int);
+static int (*next_close_range)(unsigned, unsigned, int);
+static void (*next_closefrom)(int);
+
+__attribute__((constructor)) static void find_next(void)
+{
+    next_close = dlsym(RTLD_NEXT, "close");
+    next_close_range = dlsym(RTLD_NEXT, "close_range");
+    next_closefrom = dlsym(RTLD_NEXT, "closefrom");
+    dlerror();
+}
+
+void iprof_guard_descriptors(bool (*is_guarded)(int fd))
+{
+    __atomic_store_n(&guard, is_guarded, __ATOMIC_RELEASE);
+}
+
+static bool is_guarding(void)
+{
+    return __atomic_load_n(&guard, __ATOMIC_ACQUIRE);
+}
+
+int close(int fd)
+{
+    int saved_errno = errno;
+
+    if (is_guarding() && guard(fd)) {
+        errno = EBADF;
+        return -1;
+    }
+    errno = saved_errno;
+    return next_close ? next_close(fd) : (int)syscall(SYS_close, fd);
+}
+
+/* Allocates nothing, because it runs between vfork and exec. */
+static bool close_listed(unsigned first, unsigned last)
+{
+    int list = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    _Alignas(struct dirent64) char entries[1024];
+    long size;
+
+    if (list < 0)
+        return false;
+    while ((size = syscall(SYS_getdents64, list, entries, sizeof(entries))) > 0) {
+        for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
+            const char *name = ((struct dirent64 *)(entries + at))->d_name;
+            unsigned long fd = strtoul(name, NULL, 10);
+
+            if (name[0] != '.' && fd >= first && fd <= last && (int)fd != list)
+                close((int)fd);
+        }
+    }
+    syscall(SYS_close, list);
+    return true;
+}
+
+static void close_unguarded(unsigned first, unsigned last)
+{
+    int saved_errno = errno;
+
+    if (!close_listed(first, last))
+        for (long fd = first, end = sysconf(_SC_OPEN_MAX); fd <= last && fd < end; fd++)
+            close((int)fd);
+    errno = saved_errno;
+}
+
+int close_range(unsigned first, unsigned last, int flags)
+{
+    if (is_guarding() && first <= last && !(flags & ~RANGE_UNSHARE)) {
+        if (flags && unshare(CLONE_FILES))
+            return -1;
+        close_unguarded(first, last);
+        return 0;
+    }
+    if (next_close_range)
+        return next_close_range(first, last, flags);
+    errno = ENOSYS;
+    return -1;
+}
+
+void closefrom(int first)
+{
+    if (is_guarding() || !next_closefrom)
+        close_unguarded(first < 0 ? 0 : (unsigned)first, INT_MAX);
+    else
+        next_closefrom(first);
+}
