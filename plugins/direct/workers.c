@@ -1,0 +1,108 @@
+#include "workers.h"
+
+enum { MOST_THREADS = 16, MOST_WAITING = 16 };
+
+struct workers {
+    struct input *inputs;
+    size_t count, next_input;
+    bool keeps_events, stop;
+    GPtrArray *threads;
+
+    GMutex lock; /* guards the rest */
+    GCond has_batch, has_room;
+    GQueue full, empty;
+    unsigned running;
+};
+
+static struct batch *deliver(struct batch *batch, void *data)
+{
+    struct workers *workers = data;
+
+    g_mutex_lock(&workers->lock);
+    while (workers->full.length >= MOST_WAITING && !workers->stop)
+        g_cond_wait(&workers->has_room, &workers->lock);
+    if (!workers->stop) {
+        g_queue_push_tail(&workers->full, batch);
+        /* Waking a thread costs more than a batch does, so both sides wait for several. */
+        if (workers->full.length >= MOST_WAITING / 2)
+            g_cond_signal(&workers->has_batch);
+        batch = g_queue_pop_head(&workers->empty);
+    }
+    g_mutex_unlock(&workers->lock);
+    if (!batch)
+        return batch_new();
+    batch_empty(batch);
+    return batch;
+}
+
+static void *work(void *data)
+{
+    struct workers *workers = data;
+    struct outlet outlet = {batch_new(), workers->keeps_events, deliver, workers};
+    size_t share = workers->keeps_events ? workers->count : 1, first;
+
+    while (share && (first = __atomic_fetch_add(&workers->next_input, share, __ATOMIC_RELAXED)) <
+                        workers->count)
+        merge_inputs(workers->inputs + first, share, &outlet, &workers->stop);
+    outlet_flush(&outlet);
+    batch_free(outlet.batch);
+    g_mutex_lock(&workers->lock);
+    workers->running--;
+    g_cond_signal(&workers->has_batch);
+    g_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+struct workers *workers_start(struct input *inputs, size_t count, bool keeps_events)
+{
+    struct workers *workers = g_new0(struct workers, 1);
+    unsigned threads =
+        keeps_events ? 1 : (unsigned)MIN(count, MIN(g_get_num_processors(), MOST_THREADS));
+
+    workers->inputs = inputs;
+    workers->count = count;
+    workers->keeps_events = keeps_events;
+    workers->threads = g_ptr_array_new();
+    workers->running = threads;
+    for (unsigned i = 0; i < threads; i++)
+        g_ptr_array_add(workers->threads, g_thread_new("iprof-reader", work, workers));
+    return workers;
+}
+
+struct batch *workers_next(struct workers *workers)
+{
+    g_mutex_lock(&workers->lock);
+    while (!workers->full.length && workers->running)
+        g_cond_wait(&workers->has_batch, &workers->lock);
+
+    struct batch *batch = g_queue_pop_head(&workers->full);
+
+    if (workers->full.length <= MOST_WAITING / 2)
+        g_cond_broadcast(&workers->has_room);
+    g_mutex_unlock(&workers->lock);
+    return batch;
+}
+
+void workers_recycle(struct workers *workers, struct batch *batch)
+{
+    g_mutex_lock(&workers->lock);
+    g_queue_push_head(&workers->empty, batch);
+    g_mutex_unlock(&workers->lock);
+}
+
+void workers_stop(struct workers *workers)
+{
+    struct batch *batch;
+
+    g_mutex_lock(&workers->lock);
+    __atomic_store_n(&workers->stop, true, __ATOMIC_RELAXED);
+    g_cond_broadcast(&workers->has_room);
+    g_mutex_unlock(&workers->lock);
+    for (guint i = 0; i < workers->threads->len; i++)
+        g_thread_join(workers->threads->pdata[i]);
+    while ((batch = g_queue_pop_head(&workers->full)) ||
+           (batch = g_queue_pop_head(&workers->empty)))
+        batch_free(batch);
+    g_ptr_array_unref(workers->threads);
+    g_free(workers);
+}

@@ -1,0 +1,15 @@
+/* Writes an event's fields, as its model URI and its trace's dictionaries describe them. */
+#ifndef IPROF_ARGUMENTS_H
+#define IPROF_ARGUMENTS_H
+
+#include "plugins/read/event.h"
+
+struct argument_writer;
+
+struct argument_writer *argument_writer_new(bool mangle);
+void argument_writer_free(struct argument_writer *writer);
+
+/* `provider:event: { name: value, ... }`, for a RECORD_EVENT. */
+void write_event(struct argument_writer *writer, const struct record *record, GString *to);
+
+#endif

@@ -1,0 +1,28 @@
+/* Turns the events of one origin, in the order of time, into records: pairs each entry with its
+ * exit and each submission with its completion. */
+#ifndef IPROF_ASSEMBLER_H
+#define IPROF_ASSEMBLER_H
+
+#include "event.h"
+#include "outlet.h"
+
+struct assembler;
+
+struct assembler *assembler_new(const struct origin *origin, struct outlet *outlet);
+
+/* The payload is read only if this says so. */
+static inline bool assembler_reads_payload(const struct event_type *type, bool keeps_events)
+{
+    return type->role >= ROLE_PROCESS || (type->role != ROLE_FOREIGN && keeps_events);
+}
+
+/* Of any other exit event, the first field is read. */
+void assembler_feed(struct assembler *assembler, const struct event *event);
+
+/* Events are missing just before this point, so the calls that are open cannot be paired. */
+void assembler_interrupt(struct assembler *assembler);
+
+/* Reports what is still open or in flight, and frees the assembler. */
+void assembler_finish(struct assembler *assembler);
+
+#endif

@@ -1,0 +1,41 @@
+#include "neutral.h"
+
+#define TEXT(name) "_" name "_length:2," name ":1[],"
+
+static const struct {
+    enum role role;
+    const char *name, *layout;
+} events[] = {
+    {ROLE_PROCESS, "process", TEXT("version") TEXT("command")},
+    {ROLE_NAME, "name", "id:4,level:1," TEXT("backend") TEXT("text")},
+    {ROLE_DEVICE, "device", "device:8,name:4,"},
+    {ROLE_SUBMIT, "submit", "id:8,name:4,work:1,device:8,queue:8,_sizes_length:2,sizes:8[],"},
+    {ROLE_COMPLETE, "complete", "id:8,verdict:1,begin_ns:8,end_ns:8,"},
+    {ROLE_TRANSFER, "transfer", "id:8,name:4,direction:1,size_bytes:8,"},
+    {ROLE_LOSS, "loss", "what:1,name:4,"},
+};
+
+enum role neutral_role(const struct event_type *type)
+{
+    g_autoptr(GString) layout = g_string_new(NULL);
+    const char *name = strchr(type->name, ':');
+
+    for (const struct field *f = type->fields; f < type->fields + type->field_count; f++)
+        g_string_append_printf(layout, "%s:%u%s,", strpbrk(f->name, ":,") ? "?" : f->name, f->size,
+                               f->is_sequence  ? "[]"
+                               : f->count == 1 ? ""
+                                               : "[n]");
+    for (size_t i = 0; name && i < G_N_ELEMENTS(events); i++)
+        if (!strcmp(name + 1, events[i].name) && g_str_has_prefix(layout->str, events[i].layout))
+            return events[i].role;
+    return ROLE_FOREIGN;
+}
+
+char *neutral_text(const unsigned char **at)
+{
+    size_t length = load_unsigned(*at, sizeof(uint16_t));
+    const char *text = (const char *)*at + sizeof(uint16_t);
+
+    *at += sizeof(uint16_t) + length;
+    return g_strndup(text, length);
+}

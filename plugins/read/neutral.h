@@ -1,0 +1,53 @@
+/* The payloads of the neutral events. A later release may add fields, after these. */
+#ifndef IPROF_READ_NEUTRAL_H
+#define IPROF_READ_NEUTRAL_H
+
+#include "event.h"
+
+#define PACKED __attribute__((packed, may_alias))
+
+/* Two texts follow: backend and name. */
+struct PACKED name_payload {
+    uint32_t id;
+    uint8_t level;
+};
+
+struct PACKED device_payload {
+    uint64_t device;
+    uint32_t name;
+};
+
+struct PACKED submit_payload {
+    uint64_t id;
+    uint32_t name;
+    uint8_t work;
+    uint64_t device, queue;
+    uint16_t size_count;
+    uint64_t sizes[];
+};
+
+struct PACKED complete_payload {
+    uint64_t id;
+    uint8_t verdict;
+    int64_t begin_ns, end_ns;
+};
+
+struct PACKED transfer_payload {
+    uint64_t id;
+    uint32_t name;
+    uint8_t direction;
+    uint64_t size_bytes;
+};
+
+struct PACKED loss_payload {
+    uint8_t what;
+    uint32_t name;
+};
+
+/* The role of a neutral event whose fields start as its payload here does; else ROLE_FOREIGN. */
+enum role neutral_role(const struct event_type *type);
+
+/* Copies a text and moves `at` past it. The caller frees it. */
+char *neutral_text(const unsigned char **at);
+
+#endif

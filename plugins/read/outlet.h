@@ -1,0 +1,52 @@
+/* Where a reader's records go. */
+#ifndef IPROF_OUTLET_H
+#define IPROF_OUTLET_H
+
+#include "plugins/records/batch.h"
+
+struct outlet {
+    struct batch *batch;
+    bool keeps_events;
+    /* Takes a batch, and returns an empty one. */
+    struct batch *(*deliver)(struct batch *batch, void *data);
+    void *data;
+};
+
+static inline void outlet_flush(struct outlet *outlet)
+{
+    outlet->batch->has_events = outlet->keeps_events;
+    if (outlet->batch->count)
+        outlet->batch = outlet->deliver(outlet->batch, outlet->data);
+}
+
+/* What the record points to is allocated from `outlet->batch`, after this and before the next. */
+static inline struct record *outlet_add(struct outlet *outlet, enum record_kind kind,
+                                        unsigned detail, const struct name *name,
+                                        const struct thread *thread, int64_t begin_ns)
+{
+    if (G_UNLIKELY(batch_is_full(outlet->batch)))
+        outlet_flush(outlet);
+
+    struct record *record = &outlet->batch->records[outlet->batch->count++];
+
+    record->kind = kind;
+    record->detail = (uint8_t)detail;
+    record->name = name;
+    record->thread = thread;
+    record->begin_ns = begin_ns;
+    return record;
+}
+
+static inline void outlet_gap(struct outlet *outlet, enum gap gap, const struct name *name,
+                              uint64_t count)
+{
+    outlet_add(outlet, RECORD_GAP, gap, name, NULL, 0)->count = count;
+    outlet->batch->has_gaps = true;
+}
+
+static inline void outlet_note(struct outlet *outlet, const char *text)
+{
+    outlet_gap(outlet, GAP_NOTE, catalog_name("", 0, text), 1);
+}
+
+#endif

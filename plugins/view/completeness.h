@@ -1,0 +1,23 @@
+/* What a trace lacks, and the paragraph that says so. */
+#ifndef IPROF_COMPLETENESS_H
+#define IPROF_COMPLETENESS_H
+
+#include <glib.h>
+
+#include "plugins/records/record.h"
+
+struct completeness {
+    uint64_t counts[GAP_KINDS];
+    GTree *names[GAP_KINDS]; /* from text to a uint64_t count */
+};
+
+void completeness_init(struct completeness *completeness);
+void completeness_clear(struct completeness *completeness);
+void completeness_add(struct completeness *completeness, enum gap gap, const struct name *name,
+                      uint64_t count);
+bool completeness_is_whole(const struct completeness *completeness);
+
+/* Appends nothing when the trace is whole. */
+void completeness_write(const struct completeness *completeness, bool mangle, GString *to);
+
+#endif

@@ -1,0 +1,59 @@
+#include "demangle.h"
+
+#include <glib.h>
+#include <setjmp.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1
+#ifdef HAVE_LIBIBERTY_DIRECTORY
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+/* A few hundred bytes of back-references can stand for gigabytes. */
+enum { MOST_BYTES = 64 * 1024 };
+
+/* libiberty keeps its tables on the stack, and refuses names of over 1024 bytes unless it is told
+ * that there is room. Kernels that come from templates are often longer. */
+enum { MOST_MANGLED_BYTES = 8192 };
+
+struct result {
+    GString *text;
+    jmp_buf too_long;
+};
+
+static void append(const char *text, size_t length, void *data)
+{
+    struct result *result = data;
+
+    if (result->text->len + length > MOST_BYTES)
+        longjmp(result->too_long, 1);
+    g_string_append_len(result->text, text, (gssize)length);
+}
+
+/* The form with a callback allocates nothing, so it can be jumped out of. */
+static bool run(const char *name, struct result *result)
+{
+    if (setjmp(result->too_long))
+        return false;
+    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append,
+                                      result);
+}
+
+char *demangle(const char *name)
+{
+    /* SYCL names a kernel after the type name of its class. */
+    static const char type_name[] = "typeinfo name for ";
+
+    if (!g_str_has_prefix(name, "_Z") || strlen(name) > MOST_MANGLED_BYTES)
+        return NULL;
+
+    struct result result = {.text = g_string_new(NULL)};
+    bool is_done = run(name, &result);
+
+    if (g_str_has_prefix(result.text->str, type_name))
+        g_string_erase(result.text, 0, sizeof(type_name) - 1);
+    return g_string_free(result.text, !is_done);
+}

@@ -1,0 +1,38 @@
+/* Makes a babeltrace2 sink of a view. The sink takes plain CTF events and batches alike, and gives
+ * the view records. */
+#ifndef IPROF_SINK_H
+#define IPROF_SINK_H
+
+#include "completeness.h"
+#include "output.h"
+#include "plugins/parameters.h"
+#include "selection.h"
+
+/* What every view has. */
+struct view {
+    struct output output;
+    struct selection selection;
+    struct completeness completeness;
+    bool mangle;
+    GHashTable *shown_backends; /* the view adds the interned name of each that it shows */
+};
+
+struct view_class {
+    size_t size; /* of a struct that starts with a struct view, and is zeroed */
+    const struct parameter *parameters;
+    bool needs_events;
+    void (*start)(struct view *view); /* before its parameters are read */
+    void (*consume)(struct view *view, const struct record *records, size_t count);
+    void (*finish)(struct view *view); /* at the end of the trace */
+    void (*clear)(struct view *view);
+};
+
+bt_component_class_initialize_method_status sink_initialize(bt_self_component_sink *self,
+                                                            const bt_value *parameters,
+                                                            const struct view_class *class);
+bt_component_class_sink_graph_is_configured_method_status sink_configured(
+    bt_self_component_sink *self);
+bt_component_class_sink_consume_method_status sink_consume(bt_self_component_sink *self);
+void sink_finalize(bt_self_component_sink *self);
+
+#endif
