@@ -1,0 +1,30 @@
+# Shared objects are built as programs, without libtool: a shim needs another library's SONAME, and
+# the installed tree must work wherever it is moved. The build directory has the same layout as the
+# installed tree, so bin/iprof runs from it.
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -Igenerated
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-missing-field-initializers $(WERROR) -fPIC -pthread
+SHARED = -shared -Wl,-z,defs -Wl,--as-needed
+
+privatedir = $(libdir)/iprof
+private_PROGRAMS =
+check_PROGRAMS =
+BUILT_SOURCES = generated/backends.inc
+EXTRA_DIST = README.md docs examples $(wildcard $(srcdir)/tracepoints/*.api) $(GENERATOR)
+CLEANFILES =
+
+GENERATOR = $(wildcard $(srcdir)/scripts/gen/*.py)
+GENERATE = PYTHONPATH=$(srcdir)/scripts $(PYTHON) -B -m gen
+
+generated/backends.inc: $(API_FILES) $(GENERATOR) config.status
+	$(AM_V_GEN)$(GENERATE) backends $@ "$(BUILT_APIS)" $(API_FILES)
+
+clean-local:
+	rm -rf generated
+
+include interceptors/local.am
+include plugins/local.am
+include iprof/local.am
+include tests/local.am
+
+include interceptors/opencl/local.am

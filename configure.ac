@@ -1,0 +1,43 @@
+AC_INIT([iprof], [0.1.0])
+AC_CONFIG_SRCDIR([iprof/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar no-installinfo -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_PROG_CC
+AC_PROG_LN_S
+PKG_PROG_PKG_CONFIG
+
+IPROF_REQUIRE([UST], [lttng-ust >= 2.13], [liblttng-ust-dev])
+IPROF_REQUIRE([CTL], [lttng-ctl >= 2.13], [liblttng-ctl-dev])
+IPROF_REQUIRE([BABELTRACE], [babeltrace2 >= 2.0], [libbabeltrace2-dev])
+IPROF_REQUIRE([GLIB], [glib-2.0 >= 2.56], [libglib2.0-dev])
+IPROF_REQUIRE([JSON], [json-c >= 0.14], [libjson-c-dev])
+IPROF_REQUIRE([FFI], [libffi], [libffi-dev])
+AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [:], [iprof_missing="$iprof_missing libiberty-dev"])
+AC_CHECK_HEADER([libiberty/demangle.h], [], [], [#define HAVE_DECL_BASENAME 1])
+AS_IF([test "x$ac_cv_header_libiberty_demangle_h" = xyes], [AC_DEFINE([HAVE_LIBIBERTY_DIRECTORY])])
+
+AC_ARG_VAR([PYTHON], [a Python, 3.10 or later, that has pycparser])
+AC_MSG_CHECKING([for a Python with pycparser])
+for iprof_python in ${PYTHON:-python3 /usr/bin/python3} none; do
+  "$iprof_python" -c 'import sys, pycparser; sys.exit(sys.version_info < (3, 10))' 2>/dev/null && break
+done
+PYTHON=$iprof_python
+AC_MSG_RESULT([$PYTHON])
+AS_IF([test "x$PYTHON" = xnone], [iprof_missing="$iprof_missing python3-pycparser"])
+AS_IF([test -n "$iprof_missing"],
+  [AC_MSG_ERROR([install these, by their Debian names, and configure again:$iprof_missing])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test $have_cmocka = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
+
+IPROF_BACKEND([opencl], [CL/cl.h], [libOpenCL.so.1], [], [-DCL_TARGET_OPENCL_VERSION=300])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([backends:$iprof_table])

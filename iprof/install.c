@@ -1,0 +1,24 @@
+#include "install.h"
+
+#include "message.h"
+
+char *installed_file(const char *relative_path)
+{
+    /* The build directory's layout comes second. */
+    static const char *const library_directories[] = {LIBDIR_FROM_BINDIR, "../lib"};
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+
+    if (!executable)
+        die("cannot find iprof's own files without /proc; mount it");
+
+    g_autofree char *directory = g_path_get_dirname(executable);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(library_directories); i++) {
+        g_autofree char *path = g_build_filename(library_directories[i], relative_path, NULL);
+        g_autofree char *absolute = g_canonicalize_filename(path, directory);
+
+        if (g_file_test(absolute, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&absolute);
+    }
+    die("%s/%s/%s is missing; install iprof again", directory, LIBDIR_FROM_BINDIR, relative_path);
+}

@@ -1,0 +1,12 @@
+/* Where iprof's other files are. They are found from the executable, so the tree can be moved. */
+#ifndef IPROF_INSTALL_H
+#define IPROF_INSTALL_H
+
+/* The absolute path of a file below the library directory. Exits if it is not there. */
+char *installed_file(const char *relative_path);
+
+#define AUDIT_LIBRARY "iprof/libiprof-audit.so"
+#define DESCRIPTORS_LIBRARY "iprof/libiprof-descriptors.so"
+#define PLUGIN_FILE "babeltrace2/plugins/babeltrace-plugin-iprof.so"
+
+#endif

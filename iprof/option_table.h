@@ -1,0 +1,23 @@
+/* The options, from which parsing and help both follow. */
+#ifndef IPROF_OPTION_TABLE_H
+#define IPROF_OPTION_TABLE_H
+
+#include "options.h"
+
+struct option_row {
+    char letter;
+    const char *name;  /* NULL in a heading */
+    const char *value; /* what help calls its value; NULL for a switch */
+    const char *help;  /* NULL for another name of the row above */
+    size_t member;     /* a bool for a switch; otherwise a string, unless there is `parse` */
+    void (*parse)(struct options *options, const char *name, const char *value);
+    bool is_negatable; /* --no-NAME works too */
+    bool records;      /* means nothing to --replay */
+};
+
+extern const struct option_row option_rows[];
+extern const size_t option_row_count;
+
+bool is_mode_name(const char *word);
+
+#endif

@@ -1,0 +1,149 @@
+/* getopt_long is not used because it accepts abbreviations, which each new option would break. */
+#include "options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "message.h"
+#include "option_table.h"
+
+struct parser {
+    struct options *options;
+    char **next;
+    const char *recording_option; /* the last one seen */
+};
+
+/* Also matches the negated name. */
+static const struct option_row *find_row(char letter, const char *name)
+{
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        if (!row->name)
+            continue;
+        if (letter
+                ? row->letter == letter
+                : !strcmp(row->name, name) || (row->is_negatable && g_str_has_prefix(name, "no-") &&
+                                               !strcmp(row->name, name + 3)))
+            return row;
+    }
+    return NULL;
+}
+
+/* `value` is what was attached to the option, if anything. */
+static void apply(struct parser *parser, const struct option_row *row, const char *value,
+                  bool is_on)
+{
+    void *member = (char *)parser->options + row->member;
+
+    if (row->records)
+        parser->recording_option = row->name;
+    if (!row->value) {
+        if (value)
+            die("--%s takes no value; see iprof --help", row->name);
+        *(bool *)member = is_on;
+        return;
+    }
+    if (!value)
+        value = *parser->next ? *parser->next++ : "";
+    if (!*value)
+        die("--%s needs a value; write --%s %s", row->name, row->name, row->value);
+    if (row->parse)
+        row->parse(parser->options, row->name, value);
+    else
+        *(const char **)member = value;
+}
+
+static void parse_long(struct parser *parser, const char *word)
+{
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    const char *equals = strchr(word, '=');
+    const struct option_row *row = find_row(0, name);
+
+    if (!row)
+        die("unknown option '--%s'; see iprof --help", name);
+    apply(parser, row, equals ? equals + 1 : NULL, !strcmp(name, row->name));
+}
+
+static void parse_letters(struct parser *parser, const char *letters)
+{
+    for (; *letters; letters++) {
+        const struct option_row *row = find_row(*letters, NULL);
+
+        if (!strcmp(letters, "m") && is_mode_name(*parser->next))
+            row = find_row(0, "tracing-mode");
+        if (!row)
+            die("unknown option '-%c'; see iprof --help", *letters);
+        apply(parser, row, row->value && letters[1] ? letters + 1 : NULL, true);
+        if (row->value)
+            return;
+    }
+}
+
+static void check(const struct parser *parser)
+{
+    const struct options *options = parser->options;
+
+    if (options->help || options->version || options->check)
+        return;
+    if (options->replay && parser->recording_option)
+        die("--%s is about recording, and --replay records nothing; leave one out",
+            parser->recording_option);
+    if (options->replay && !options->analysis)
+        die("--replay with --no-analysis would do nothing; leave one out");
+    if (options->trace && options->json)
+        die("--json is a form of the summary, which --trace replaces; leave one out");
+    if (options->full && options->mode == MODE_MINIMAL)
+        die("--full and --tracing-mode minimal contradict each other; leave one out");
+    if (!options->replay && !*options->words)
+        die("no program to run; write iprof PROGRAM, or see iprof --help");
+    for (size_t i = 0; i < BACKEND_COUNT && !options->replay; i++)
+        if (options->wants_backend[i] && !backends[i].is_built)
+            die("this iprof was built without %s; install %s and build it again", backends[i].title,
+                backends[i].needs);
+}
+
+void options_parse(struct options *options, char **argv)
+{
+    struct parser parser = {options, argv + 1, NULL};
+
+    *options = (struct options){
+        .mode = MODE_DEFAULT, .profile = true, .analysis = true, .max_name_size = 80};
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        options->wants_backend[i] = backends[i].is_built && backends[i].is_default;
+    while (*parser.next && (*parser.next)[0] == '-' && (*parser.next)[1]) {
+        const char *word = *parser.next++;
+
+        if (!strcmp(word, "--"))
+            break;
+        if (word[1] == '-')
+            parse_long(&parser, word + 2);
+        else
+            parse_letters(&parser, word + 1);
+    }
+    options->words = parser.next;
+    check(&parser);
+}
+
+void options_print_help(void)
+{
+    printf("Usage: iprof [option]... [--] program [argument]...\n"
+           "       iprof [option]... -r [trace]...\n"
+           "Trace a GPU program, and summarise its calls, device work and memory traffic.\n");
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        if (!row->name) {
+            printf("\n%s:\n", row->help);
+        } else if (row->help) {
+            g_autofree char *usage = g_strdup_printf("%s%s %s", row->is_negatable ? "[no-]" : "",
+                                                     row->name, row->value ? row->value : "");
+
+            printf("  %s --%-22s%s\n", row->letter ? (char[]){'-', row->letter, ',', 0} : "   ",
+                   usage, row->help);
+        }
+    }
+    printf("\nBackends:");
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        printf("%s %s%s", i ? "," : "", backends[i].name,
+               !backends[i].is_built    ? " (not built)"
+               : backends[i].is_default ? ""
+                                        : " (only when asked for)");
+    printf("\nThe exit status is the program's; 125 is iprof's own error.\n");
+}

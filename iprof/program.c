@@ -1,0 +1,142 @@
+#include "program.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "install.h"
+#include "interceptors/audit/elf_file.h"
+#include "message.h"
+#include "run_file.h"
+
+int program_cannot_run(const char *name, int cause)
+{
+    say("cannot run '%s': %s; %s", name, strerror(cause),
+        cause == ENOENT ? (g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/')
+                               ? "write ./ before a program in this directory"
+                               : "check its name, its path and any interpreter that it names")
+                        : "check that it is a program and that you may execute it");
+    return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static int why_not_executable(const char *path)
+{
+    if (access(path, X_OK))
+        return errno;
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? EACCES : 0;
+}
+
+static char *search_path(const char *name)
+{
+    const char *path = g_getenv("PATH");
+    g_auto(GStrv) directories = g_strsplit(strchr(name, '/') ? ":"
+                                           : path            ? path
+                                                             : "/bin:/usr/bin",
+                                           ":", -1);
+    int cause = ENOENT;
+
+    for (char **directory = directories; *directory && *name; directory++) {
+        g_autofree char *candidate =
+            strchr(name, '/') ? g_strdup(name)
+                              : g_build_filename(**directory ? *directory : ".", name, NULL);
+        int problem = why_not_executable(candidate);
+
+        if (!problem)
+            return g_steal_pointer(&candidate);
+        if (problem == EACCES)
+            cause = problem;
+    }
+    exit(program_cannot_run(name, cause));
+}
+
+static bool gains_privileges(const char *path)
+{
+    struct stat status;
+
+    return !stat(path, &status) &&
+           ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+            (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
+            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0));
+}
+
+static void find_obstacle(struct program *program)
+{
+    struct elf_file file;
+    enum elf_kind kind = elf_open(&file, program->path);
+    const char *why = NULL;
+
+    program->is_foreign = kind == ELF_FOREIGN;
+    if (kind == ELF_FOREIGN)
+        why = "it is a 32-bit program, or one for another processor";
+    else if (kind == ELF_NATIVE && gains_privileges(program->path))
+        why = "it is setuid, setgid or has capabilities, so the dynamic linker ignores iprof";
+    else if (kind == ELF_NATIVE && !file.has_interpreter && !*elf_soname(&file))
+        why = "it is statically linked";
+    if (kind == ELF_NATIVE)
+        elf_close(&file);
+    if (why)
+        program->obstacle = g_strdup_printf("%s cannot be traced: %s", program->argv[0], why);
+}
+
+static void set(struct program *program, const char *name, const char *value)
+{
+    debug("setting %s=%s", name, value);
+    program->environment = g_environ_setenv(program->environment, name, value, true);
+}
+
+/* After what the user has there, which keeps its precedence. */
+static void append(struct program *program, const char *name, const char *value)
+{
+    const char *old = g_environ_getenv(program->environment, name);
+    g_autofree char *list = old && *old ? g_strconcat(old, ":", value, NULL) : g_strdup(value);
+
+    if (!old || !strstr(old, value))
+        set(program, name, list);
+}
+
+static void add_shims(struct program *program, const struct options *options)
+{
+    g_autofree char *audit = installed_file(AUDIT_LIBRARY);
+    g_autofree char *descriptors = installed_file(DESCRIPTORS_LIBRARY);
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    if (strchr(audit, ':'))
+        die("the dynamic linker cannot load %s, whose path has a colon; move iprof", audit);
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (options->wants_backend[i])
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", backends[i].name);
+    set(program, "IPROF_BACKENDS", names->str);
+    append(program, "LD_AUDIT", audit);
+    /* LD_PRELOAD splits at spaces, but the audit library finds our files by name. */
+    append(program, "LD_PRELOAD",
+           strchr(descriptors, ' ') ? strrchr(descriptors, '/') + 1 : descriptors);
+    /* AddressSanitizer refuses to start behind any preloaded library; ours has no allocator. */
+    append(program, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void program_find(struct program *program, const struct options *options)
+{
+    *program = (struct program){.path = search_path(options->words[0]),
+                                .argv = options->words,
+                                .environment = g_get_environ()};
+    find_obstacle(program);
+    if (!program->is_foreign)
+        add_shims(program, options);
+}
+
+void program_join_session(struct program *program, const char *lttng_home,
+                          const char *trace_directory)
+{
+    g_autofree char *notes = g_build_filename(trace_directory, NOTES_FILE, NULL);
+
+    set(program, "IPROF_NOTES", notes);
+    set(program, "LTTNG_HOME", lttng_home);
+    set(program, "LTTNG_UST_ALLOW_BLOCKING", "1");
+    /* A process that gives up on a busy daemon loses its first events. */
+    set(program, "LTTNG_UST_REGISTER_TIMEOUT", "30000");
+    /* Listing the libraries takes the dynamic linker's lock, which dlopen holds as LTTng starts. */
+    set(program, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1");
+}

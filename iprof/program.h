@@ -1,0 +1,23 @@
+/* The program to trace: where it is, and the environment that puts the shims into it. */
+#ifndef IPROF_PROGRAM_H
+#define IPROF_PROGRAM_H
+
+#include "options.h"
+
+struct program {
+    char *path;
+    char **argv, **environment;
+    char *obstacle;  /* why it cannot be traced, or NULL */
+    bool is_foreign; /* its dynamic linker would only complain about our libraries */
+};
+
+/* Exits as env does when there is no such program, or it cannot be run. */
+void program_find(struct program *program, const struct options *options);
+
+void program_join_session(struct program *program, const char *lttng_home,
+                          const char *trace_directory);
+
+/* Says why, and returns the exit status for it. */
+int program_cannot_run(const char *name, int cause);
+
+#endif

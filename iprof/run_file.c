@@ -1,0 +1,143 @@
+#include "run_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <json.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "message.h"
+#include "plugins/read/find.h"
+#include "tracepoints/format.h"
+
+enum {
+    SPARE_BYTES = 1024, /* kept as blanks, for the outcome to be written over */
+    MOST_BYTES = 4 << 20,
+    MOST_NOTES = 50,
+};
+
+static int open_in(const char *directory, const char *name, int flags)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+
+    return open(path, flags | O_CLOEXEC | O_NONBLOCK, 0600);
+}
+
+static char *read_in(const char *directory, const char *name)
+{
+    int fd = open_in(directory, name, O_RDONLY);
+    g_autofree char *text = g_malloc(MOST_BYTES);
+    ssize_t size = fd < 0 ? -1 : read(fd, text, MOST_BYTES);
+
+    if (fd >= 0)
+        close(fd);
+    return g_strndup(text, size > 0 ? (size_t)size : 0);
+}
+
+static bool write_padded(int fd, json_object *run, size_t size)
+{
+    const char *json = json_object_to_json_string_ext(run, JSON_C_TO_STRING_PRETTY |
+                                                               JSON_C_TO_STRING_NOSLASHESCAPE);
+    g_autofree char *text =
+        g_strdup_printf("%-*s\n", (int)(size ? size - 1 : strlen(json) + SPARE_BYTES), json);
+    ssize_t done = fd < 0 ? -1 : write(fd, text, strlen(text));
+    int cause = done < 0 ? errno : ENOSPC;
+
+    if (fd >= 0)
+        close(fd);
+    json_object_put(run);
+    errno = cause;
+    return done == (ssize_t)strlen(text);
+}
+
+static json_object *new_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+    return json_object_new_string(valid);
+}
+
+bool run_file_create(const char *directory, const struct options *options)
+{
+    json_object *run = json_object_new_object();
+    json_object *command = json_object_new_array(), *names = json_object_new_array();
+
+    for (char **word = options->words; *word; word++)
+        json_object_array_add(command, new_text(*word));
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (options->wants_backend[i])
+            json_object_array_add(names, new_text(backends[i].name));
+    json_object_object_add(run, "format", json_object_new_int(IPROF_FORMAT_VERSION));
+    json_object_object_add(run, "command", command);
+    json_object_object_add(run, "backends", names);
+    json_object_object_add(run, "finished", json_object_new_boolean(false));
+    if (!write_padded(open_in(directory, RUN_FILE, O_WRONLY | O_CREAT | O_EXCL), run, 0))
+        return false;
+
+    int notes = open_in(directory, NOTES_FILE, O_WRONLY | O_CREAT | O_EXCL);
+
+    return notes >= 0 && !close(notes);
+}
+
+void run_file_finish(const char *directory, const char *problem)
+{
+    g_autofree char *text = read_in(directory, RUN_FILE);
+    json_object *run = json_tokener_parse(text);
+
+    if (!json_object_is_type(run, json_type_object)) {
+        json_object_put(run);
+        return;
+    }
+    json_object_object_add(run, "finished", json_object_new_boolean(true));
+    if (problem)
+        json_object_object_add(run, "problem", new_text(problem));
+    write_padded(open_in(directory, RUN_FILE, O_WRONLY), run, strlen(text));
+}
+
+void run_add_note(const char *directory, const char *note)
+{
+    int fd = open_in(directory, NOTES_FILE, O_WRONLY | O_APPEND);
+
+    if (fd < 0 || dprintf(fd, "%s\n", note) < 0)
+        say("%s", note);
+    if (fd >= 0)
+        close(fd);
+}
+
+static void read_notes(const char *directory, GPtrArray *notes)
+{
+    g_autofree char *text = read_in(directory, NOTES_FILE);
+    char *rest = NULL;
+
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        if (notes->len >= MOST_NOTES) {
+            g_ptr_array_add(notes, g_strdup("there are more notes in the trace's " NOTES_FILE));
+            return;
+        }
+        if (!g_ptr_array_find_with_equal_func(notes, line, g_str_equal, NULL))
+            g_ptr_array_add(notes, g_strndup(line, MIN(strlen(line), 1024)));
+    }
+}
+
+void run_read(const char *directory, GPtrArray *notes, GPtrArray *backend_names)
+{
+    g_autofree char *text = read_in(directory, RUN_FILE);
+    json_object *run = json_tokener_parse(text);
+    json_object *names = json_object_object_get(run, "backends");
+    const char *problem = json_object_get_string(json_object_object_get(run, "problem"));
+
+    if (!json_object_is_type(names, json_type_array))
+        problem = RUN_FILE " is damaged, so how the recording ended is unknown";
+    else if (!json_object_get_boolean(json_object_object_get(run, "finished")))
+        problem = "the recording has not ended, or was cut off";
+    if (problem)
+        g_ptr_array_add(notes, g_strdup(problem));
+    for (size_t i = 0;
+         json_object_is_type(names, json_type_array) && i < json_object_array_length(names); i++)
+        if (json_object_array_get_idx(names, i))
+            g_ptr_array_add(backend_names,
+                            g_strdup(json_object_get_string(json_object_array_get_idx(names, i))));
+    json_object_put(run);
+    read_notes(directory, notes);
+}

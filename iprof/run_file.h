@@ -1,0 +1,23 @@
+/* What a trace directory says about its run, beside the CTF files: the run file and the notes. */
+#ifndef IPROF_RUN_FILE_H
+#define IPROF_RUN_FILE_H
+
+#include <glib.h>
+
+#include "options.h"
+
+#define NOTES_FILE "notes.txt"
+
+/* Fails with errno set; EEXIST if another run has the directory. */
+bool run_file_create(const char *directory, const struct options *options);
+
+/* `problem` says why the trace is partial, or is NULL. Works on a full disk. */
+void run_file_finish(const char *directory, const char *problem);
+
+void run_add_note(const char *directory, const char *note);
+
+/* Adds what the user should know about the run to `notes`, and the backends that were asked for to
+ * `backend_names`. Both own their strings. */
+void run_read(const char *directory, GPtrArray *notes, GPtrArray *backend_names);
+
+#endif

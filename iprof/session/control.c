@@ -1,0 +1,141 @@
+#include "control.h"
+
+#include <lttng/lttng.h>
+#include <string.h>
+
+#include "buffers.h"
+#include "iprof/message.h"
+#include "tracepoints/format.h"
+
+#define CHANNEL "events"
+
+/* How long one event waits for room. It is longer than the guardian's patience with a daemon that
+ * is stuck, but a process whose daemons have died sits through it once. */
+enum { BLOCKING_TIMEOUT_US = 3000000 };
+
+/* It goes into the trace, where it tells runs apart. */
+static const char *session_name(const struct session *session)
+{
+    return strrchr(session->home, '/') + 1;
+}
+
+static int add_channel(struct lttng_handle *handle, const struct buffers *buffers,
+                       const struct options *options)
+{
+    struct lttng_channel *channel = lttng_channel_create(&handle->domain);
+
+    if (!channel)
+        return -LTTNG_ERR_NOMEM;
+    g_strlcpy(channel->name, CHANNEL, sizeof(channel->name));
+    channel->enabled = 1;
+    channel->attr.overwrite = 0;
+    channel->attr.subbuf_size = buffers->packet_bytes;
+    channel->attr.num_subbuf = buffers->packet_count;
+    lttng_channel_set_monitor_timer_interval(channel, 0);
+    lttng_channel_set_blocking_timeout(channel, options->lossy ? 0 : BLOCKING_TIMEOUT_US);
+
+    int code = lttng_enable_channel(handle, channel);
+
+    lttng_channel_destroy(channel);
+    if (code >= 0)
+        code = lttng_add_context(
+            handle, &(struct lttng_event_context){.ctx = LTTNG_EVENT_CONTEXT_VTID}, NULL, CHANNEL);
+    /* A process's own trace says its pid once, which saves a field in every event. */
+    if (code >= 0 && buffers->are_shared)
+        code = lttng_add_context(
+            handle, &(struct lttng_event_context){.ctx = LTTNG_EVENT_CONTEXT_VPID}, NULL, CHANNEL);
+    return code;
+}
+
+/* By log level rather than by name: each process matches every rule against every event. */
+static int enable(struct lttng_handle *handle, const char *provider, int loglevel,
+                  char **exclusions)
+{
+    struct lttng_event event = {.type = LTTNG_EVENT_TRACEPOINT,
+                                .loglevel = loglevel,
+                                .loglevel_type = loglevel < 0 ? LTTNG_EVENT_LOGLEVEL_ALL
+                                                              : LTTNG_EVENT_LOGLEVEL_RANGE};
+
+    g_snprintf(event.name, sizeof(event.name), "lttng_ust_%s:*", provider);
+    return lttng_enable_event_with_exclusions(
+        handle, &event, CHANNEL, NULL, exclusions ? (int)g_strv_length(exclusions) : 0, exclusions);
+}
+
+static int enable_events(struct lttng_handle *handle, const struct options *options)
+{
+    static const int loglevels[] = {[MODE_MINIMAL] = IPROF_LOGLEVEL_MINIMAL,
+                                    [MODE_DEFAULT] = IPROF_LOGLEVEL_DEFAULT,
+                                    [MODE_FULL] = IPROF_LOGLEVEL_FULL};
+    char *timing[] = {"lttng_ust_iprof:submit", "lttng_ust_iprof:complete", NULL};
+    int code = enable(handle, "iprof", -1, options->profile ? NULL : timing);
+
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        for (const char *const *provider = backends[i].providers; *provider && code >= 0;
+             provider++)
+            if (options->wants_backend[i])
+                code = enable(handle, *provider,
+                              loglevels[options->full ? MODE_FULL : options->mode], NULL);
+    return code;
+}
+
+static int create(const struct session *session)
+{
+    /* The daemon's working directory: this path is short and plain whatever the real one is, and
+     * needs no permission on the directories above. */
+    struct lttng_session_descriptor *descriptor =
+        lttng_session_descriptor_local_create(session_name(session), "/proc/self/cwd");
+    enum lttng_error_code code =
+        descriptor ? lttng_create_session_ext(descriptor) : LTTNG_ERR_NOMEM;
+
+    lttng_session_descriptor_destroy(descriptor);
+    return code == LTTNG_OK ? 0 : -(int)code;
+}
+
+/* A member of the tracing group would otherwise be sent to the system's daemon. */
+static void prefer_our_daemon(void)
+{
+    lttng_set_tracing_group("iprof:no such group");
+}
+
+int control_start(const struct session *session)
+{
+    struct buffers buffers = session->buffers;
+    struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST,
+                                  .buf_type = buffers.are_shared ? LTTNG_BUFFER_PER_UID
+                                                                 : LTTNG_BUFFER_PER_PID};
+    struct lttng_handle *handle = lttng_create_handle(session_name(session), &domain);
+
+    prefer_our_daemon();
+    debug("each CPU gets %u packets of %u kB for %s", (unsigned)buffers.packet_count,
+          (unsigned)(buffers.packet_bytes / 1024),
+          buffers.are_shared ? "all processes" : "each process");
+
+    int code = handle ? create(session) : -LTTNG_ERR_NOMEM;
+
+    if (code >= 0)
+        code = add_channel(handle, &buffers, session->options);
+    if (code >= 0)
+        code = enable_events(handle, session->options);
+    if (code >= 0)
+        code = lttng_start_tracing(session_name(session));
+    lttng_destroy_handle(handle);
+    return MIN(code, 0);
+}
+
+int control_stop(const struct session *session)
+{
+    prefer_our_daemon();
+
+    /* The form that waits sleeps 200 ms between its looks. */
+    int code = lttng_stop_tracing_no_wait(session_name(session));
+
+    debug("tracing has stopped");
+    while (code >= 0 && (code = lttng_data_pending(session_name(session))) > 0)
+        g_usleep(2000);
+    return MIN(code, 0);
+}
+
+const char *control_describe(int code)
+{
+    return lttng_strerror(code);
+}

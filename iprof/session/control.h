@@ -1,0 +1,16 @@
+/* Commands to the session daemon, through liblttng-ctl. The caller must be the daemons' user, with
+ * their LTTNG_HOME, and must be ready for a call that never returns. */
+#ifndef IPROF_CONTROL_H
+#define IPROF_CONTROL_H
+
+#include "session.h"
+
+/* Each returns 0 or one of LTTng's negative error codes. */
+int control_start(const struct session *session);
+
+/* Returns once all events are on disk. */
+int control_stop(const struct session *session);
+
+const char *control_describe(int code);
+
+#endif

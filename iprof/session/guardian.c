@@ -1,0 +1,138 @@
+#include "guardian.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "control.h"
+#include "daemon.h"
+#include "descriptors.h"
+#include "identity.h"
+#include "iprof/message.h"
+#include "iprof/run_file.h"
+#include "iprof/store.h"
+#include "unfinished.h"
+
+enum { CHECK_PERIOD_MS = 200, COMMAND_PATIENCE_S = 30 };
+
+/* Runs a command in a process that can be given up on, for as long as the daemons make progress.
+ * Returns NULL or what went wrong. */
+static const char *command(const struct session *session, struct health *health,
+                           int (*send)(const struct session *))
+{
+    const char *problem = NULL;
+    int ends[2], code = 0;
+
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+        return "no descriptor was left to talk to LTTng";
+
+    pid_t pid = fork();
+
+    if (!pid) {
+        if (!become_daemons_user() || prctl(PR_SET_PDEATHSIG, SIGKILL))
+            _exit(1);
+        code = send(session);
+        _exit(write(ends[1], &code, sizeof(code)) < 0);
+    }
+    close(ends[1]);
+    for (gint64 idle_ms = 0;
+         !problem && !poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, CHECK_PERIOD_MS);) {
+        guint64 written_bytes = health->written_bytes;
+
+        problem = daemon_check(session, health);
+        /* Its answers to our polling count as writes too, but they are small. */
+        idle_ms = health->written_bytes - written_bytes > 4096 ? 0 : idle_ms + CHECK_PERIOD_MS;
+        if (!problem && idle_ms > COMMAND_PATIENCE_S * 1000L)
+            problem = "LTTng did not answer for 30 s";
+    }
+    if (!problem && read(ends[0], &code, sizeof(code)) != sizeof(code))
+        problem = "the process that talks to LTTng failed";
+    if (pid > 0) {
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+    }
+    close(ends[0]);
+    return problem ? problem : code ? control_describe(code) : NULL;
+}
+
+static char *start(struct session *session, struct health *health)
+{
+    g_setenv("LTTNG_HOME", session->home, true);
+    /* How long the daemon waits for a process, which may only be short of CPU. */
+    g_setenv("LTTNG_APP_SOCKET_TIMEOUT", "20", false);
+    /* These are for the program. */
+    g_unsetenv("LD_AUDIT");
+    g_unsetenv("LD_PRELOAD");
+    lend_to_daemons(session->home);
+    lend_to_daemons(session->ctf_directory);
+
+    char *failure = daemon_start(session);
+
+    if (failure)
+        return failure;
+    debug("lttng-sessiond is process %d, at home in %s", session->daemon, session->home);
+
+    const char *problem = command(session, health, control_start);
+
+    return problem ? g_strdup_printf(
+                         "cannot start the LTTng session (%s); see iprof --check --debug", problem)
+                   : NULL;
+}
+
+static char *watch(const struct session *session, struct health *health)
+{
+    const char *problem = NULL;
+    char word;
+
+    while (!problem && poll(&(struct pollfd){session->socket, POLLIN, 0}, 1, CHECK_PERIOD_MS) <= 0)
+        problem = daemon_check(session, health);
+    if (problem)
+        return g_strdup(problem);
+
+    bool was_told = read(session->socket, &word, 1) == 1;
+    const char *failure = command(session, health, control_stop);
+
+    problem = daemon_check(session, health);
+    if (!problem && failure)
+        return g_strdup_printf("LTTng could not finish the trace (%s), so its end may be missing",
+                               failure);
+    return g_strdup(problem || was_told ? problem
+                                        : "iprof was killed, which ended the recording early");
+}
+
+void clean_up(const struct session *session, const char *problem)
+{
+    daemon_kill(session);
+    take_from_daemons(session->ctf_directory);
+    remove_tree(session->home);
+    if (!problem)
+        note_unfinished_packets(session);
+    run_file_finish(session->trace_directory, problem);
+}
+
+void guard(struct session *session)
+{
+    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTOU};
+    struct health health = {0};
+
+    setsid();
+    /* Batch systems signal every process of a job, and people end all that is called iprof. */
+    prctl(PR_SET_NAME, "trace-guardian");
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    keep_only_descriptor(session->socket, is_debugging);
+
+    g_autofree char *problem = start(session, &health);
+    struct session_report report = {.daemon = session->daemon};
+
+    g_strlcpy(report.failure, problem ? problem : "", sizeof(report.failure));
+    send(session->socket, &report, sizeof(report), MSG_NOSIGNAL);
+    if (!problem)
+        problem = watch(session, &health);
+    clean_up(session, problem);
+    _exit(0);
+}

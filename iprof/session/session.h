@@ -1,0 +1,38 @@
+/* A run's private LTTng session. A guardian process outside the program's process group owns the
+ * daemons, so the trace is flushed and they end even if iprof is killed. */
+#ifndef IPROF_SESSION_H
+#define IPROF_SESSION_H
+
+#include <sys/types.h>
+
+#include "buffers.h"
+#include "iprof/options.h"
+
+struct session {
+    const struct options *options;
+    char *daemon_path;
+    const char *trace_directory;
+    char *ctf_directory; /* within it; the daemons' working directory */
+    char *home;          /* LTTNG_HOME: sockets and logs */
+    struct buffers buffers;
+    pid_t guardian, daemon; /* the daemon leads the process group of LTTng's processes */
+    int socket;             /* between iprof and the guardian */
+};
+
+/* Exits if LTTng is not installed. */
+void session_find_daemon(struct session *session);
+
+/* NULL once events can be recorded; otherwise why not, with nothing left running. */
+char *session_start(struct session *session, const struct options *options,
+                    const char *trace_directory);
+
+/* Waits until the trace is whole on disk, and the daemons are gone. */
+void session_finish(struct session *session);
+
+/* What the guardian tells iprof, once. */
+struct session_report {
+    pid_t daemon;
+    char failure[512];
+};
+
+#endif
