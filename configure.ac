@@ -20,7 +20,7 @@ AS_IF([test "x$ac_cv_header_libiberty_demangle_h" = xyes], [AC_DEFINE([HAVE_LIBI
 
 AC_ARG_VAR([PYTHON], [a Python, 3.10 or later, that has pycparser])
 AC_MSG_CHECKING([for a Python with pycparser])
-for iprof_python in ${PYTHON:-python3 /usr/bin/python3} none; do
+for iprof_python in ${PYTHON:-/usr/bin/python3 python3} none; do
   "$iprof_python" -c 'import sys, pycparser; sys.exit(sys.version_info < (3, 10))' 2>/dev/null && break
 done
 PYTHON=$iprof_python

@@ -9,9 +9,11 @@
 
 #define CHANNEL "events"
 
-/* How long one event waits for room. It is longer than the guardian's patience with a daemon that
- * is stuck, but a process whose daemons have died sits through it once. */
+/* How long one event waits for room. A process whose daemons have died sits through it once; one
+ * whose daemons are stuck, until the guardian ends them. */
 enum { BLOCKING_TIMEOUT_US = 3000000 };
+
+enum { METADATA_PERIOD_US = 20000, METADATA_PACKET_BYTES = 256 * 1024 };
 
 /* It goes into the trace, where it tells runs apart. */
 static const char *session_name(const struct session *session)
@@ -45,6 +47,27 @@ static int add_channel(struct lttng_handle *handle, const struct buffers *buffer
         code = lttng_add_context(
             handle, &(struct lttng_event_context){.ctx = LTTNG_EVENT_CONTEXT_VPID}, NULL, CHANNEL);
     return code;
+}
+
+/* LTTng otherwise writes a process's metadata last of all, and if the daemons die or the disk fills
+ * before then, none of its events can be read. */
+static int write_metadata_early(struct lttng_handle *handle)
+{
+	struct lttng_channel *channel = lttng_channel_create(&handle->domain);
+
+	if (!channel)
+		return -LTTNG_ERR_NOMEM;
+	g_strlcpy(channel->name, "metadata", sizeof(channel->name));
+	channel->enabled = 1;
+	channel->attr.overwrite = 0;
+	channel->attr.subbuf_size = METADATA_PACKET_BYTES;
+	channel->attr.num_subbuf = 2;
+	channel->attr.switch_timer_interval = METADATA_PERIOD_US;
+
+	int code = lttng_enable_channel(handle, channel);
+
+	lttng_channel_destroy(channel);
+	return code;
 }
 
 /* By log level rather than by name: each process matches every rule against every event. */
@@ -114,8 +137,8 @@ int control_start(const struct session *session)
 
     if (code >= 0)
         code = add_channel(handle, &buffers, session->options);
-    if (code >= 0)
-        code = enable_events(handle, session->options);
+    if (code >= 0) code = write_metadata_early(handle);
+if (code >= 0) code = enable_events(handle, session->options);
     if (code >= 0)
         code = lttng_start_tracing(session_name(session));
     lttng_destroy_handle(handle);

@@ -6,6 +6,7 @@ Sizes, offsets and values come from a program that the C compiler builds from th
 import re
 
 from . import constants
+from .annotations import Line
 from .compiler import Compiler
 from .headers import Kind, Type
 from .model import Api
@@ -47,8 +48,7 @@ class Dictionary:
         self._hex = set(api.annotations.words("hex"))
         self._printers: dict[str, list[str]] = {}
 
-    def constants(self, name: str) -> str:
-        """The reference to a named set of constants; KeyError if there is none."""
+    def _named(self, name: str) -> str:
         entry = self._constants[name]
         self._printers[name] = [
             f'printf("{"flags" if entry.is_flags else "enum"}={_key(name)}");',
@@ -56,13 +56,17 @@ class Dictionary:
         ]
         return _key(name)
 
-    def reference(self, ctype: Type) -> str:
+    def reference(self, ctype: Type, shown_as: Line | None = None) -> str:
         """How a description names this type: one letter, or an entry of the dictionary."""
+        if shown_as:
+            if shown_as.text not in self._constants:
+                raise shown_as.error(f"the headers have no constants of '{shown_as.text}'")
+            return self._named(shown_as.text)
         for name in ctype.names:
             if name in self._hex:
                 return "x"
             if name in self._constants:
-                return self.constants(name)
+                return self._named(name)
         if ctype.kind is Kind.STRUCT and ctype.names:
             return self._struct(ctype)
         return PLAIN.get(ctype.kind, "x")

@@ -1,11 +1,11 @@
 """Writes the LTTng tracepoint providers: an entry and an exit event for each function."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .annotations import Line
 from .compiler import Compiler
 from .dictionary import Dictionary, chained_structs
-from .errors import GeneratorError
 from .headers import Kind, Type
 from .model import Api, Function, Parameter, Shape
 from .source import Source
@@ -21,8 +21,8 @@ class Field:
     described: str  # shape and type, for the model URI
 
 
-def _value(dictionary: Dictionary, name: str, value: str, ctype: Type, shown_as: str) -> Field:
-    reference = dictionary.constants(shown_as) if shown_as else dictionary.reference(ctype)
+def _value(dictionary: Dictionary, name: str, value: str, ctype: Type, shown_as: Line | None) -> Field:
+    reference = dictionary.reference(ctype, shown_as)
     if ctype.kind is Kind.STRUCT:
         macro = f"lttng_ust_field_array_hex(uint8_t, {name}, &{value}, sizeof({value}))"
         return Field(name, macro, f"one/{reference}")
@@ -51,8 +51,7 @@ def _pointee(dictionary: Dictionary, parameter: Parameter) -> Field:
         return _sequence(name, "sequence_text", "char", "string/c")
     if shape in (Shape.STRINGS, Shape.BYTES):
         return _sequence(name, "sequence_hex", "uint8_t", f"{shape.value}/c")
-    shown_as = parameter.shown_as
-    reference = dictionary.constants(shown_as) if shown_as else dictionary.reference(element)
+    reference = dictionary.reference(element, parameter.shown_as)
     described = f"{'array' if shape is Shape.LIST else shape.value}/{reference}"
     if element.kind in (Kind.STRUCT, Kind.ARRAY):
         return _sequence(name, "sequence_hex", "uint8_t", described)
@@ -73,7 +72,7 @@ def _entry_fields(dictionary: Dictionary, function: Function) -> list[Field]:
             item.name,
             f"call->argument.{item.name}",
             item.variable.type,
-            item.shown_as if item.shape is Shape.NOTHING else "",
+            item.shown_as if item.shape is Shape.NOTHING else None,
         )
         for item in function.parameters.values()
     ]
@@ -82,12 +81,13 @@ def _entry_fields(dictionary: Dictionary, function: Function) -> list[Field]:
 def _exit_fields(api: Api, dictionary: Dictionary, function: Function) -> list[Field]:
     """The status comes first, where a reader finds it without decoding anything else."""
     fields = []
-    status_names = "".join(api.annotations.words("status")[1:])
+    names = api.annotations.words("status")[1:]
+    status_names = replace(api.annotations.lines("status")[0], text=names[0]) if names else None
     if name := function.status_parameter:
         element = function.parameters[name].element
         fields.append(_value(dictionary, name, "call->status", element, status_names))
     if function.returns:
-        shown_as = status_names if function.result == "status" else ""
+        shown_as = status_names if function.result == "status" else None
         result = function.prototype.result
         fields.append(_value(dictionary, function.result_field, "call->result", result, shown_as))
     for parameter in function.pointers:
@@ -155,13 +155,10 @@ def _open_provider(directory: Path, api: Api, provider: str) -> Source:
 
 def write(api: Api, compiler: Compiler, directory: Path) -> None:
     dictionary = Dictionary(api)
-    try:
-        fields = {
-            item.name: (_entry_fields(dictionary, item), _exit_fields(api, dictionary, item))
-            for item in api.functions
-        }
-    except KeyError as error:
-        raise GeneratorError(f"{api.annotations.path}: no constants are named {error}") from error
+    fields = {
+        item.name: (_entry_fields(dictionary, item), _exit_fields(api, dictionary, item))
+        for item in api.functions
+    }
     if structs := chained_structs(api):
         dictionary.chain(structs)
     entries, benign = dictionary.measure(compiler, api.annotations.words("benign"))

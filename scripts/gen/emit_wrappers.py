@@ -71,8 +71,9 @@ def _record_exit(source: Source, api: Api, function: Function) -> None:
     if function.returns:
         source.add("iprof_call.result = iprof_result;")
     if function.pointers:
-        # A callback that ran during the call may have freed what the arguments point to.
-        trusted = "false" if function.takes_callback else "iprof_ok"
+        # Without a status nobody has vouched for the memory, and a callback may have freed it.
+        is_vouched = _succeeded(function) != "true" and not function.takes_callback
+        trusted = "iprof_ok" if is_vouched else "false"
         source.add(f"struct iprof_reader iprof_reader = {{iprof_thread, {trusted}, 0}};")
     for parameter in function.pointers:
         span = f"iprof_call.pointee.{parameter.name}"

@@ -31,7 +31,7 @@ class Parameter:
     length: Line | None = None  # elements, as a C expression
     filled: str = ""  # the parameter through which the runtime says how many it wrote
     lengths: str = ""  # for STRINGS: the parameter with each one's length
-    shown_as: str = ""  # the enum or flags type that names its values
+    shown_as: Line | None = None  # the enum or flags type that names its values
 
     @property
     def name(self) -> str:

@@ -80,7 +80,8 @@ def _annotate_parameter(headers: Headers, function: Function, statement: Stateme
             parameter.shape = _shape(headers, parameter, match["form"], bool(length))
             parameter.output = match["form"] in ("out", "text")
             parameter.length, parameter.filled, parameter.lengths = length, filled, lengths
-        parameter.shown_as = match["shown"] or parameter.shown_as
+        if match["shown"]:
+            parameter.shown_as = Line(line.path, line.number, match["shown"])
 
 
 def _one_of(line: Line, word: str, choices: tuple[str, ...]) -> str:

@@ -1,0 +1,130 @@
+# The command line, the trace's directory, and the installed tree.
+load helpers
+
+probe() {
+    iprof "$@" "$BUILD/lib/iprof/iprof-probe"
+}
+
+teardown() {
+    [[ -z $PUBLIC ]] || rm -rf "$PUBLIC"
+}
+
+@test "--help, --version and --check" {
+    contains "$(iprof -h)" '--tracing-mode MODE'
+    [[ $(iprof --version) =~ ^iprof\ [0-9.]+$ ]]
+    contains "$(iprof --check)" 'Tracing works here.'
+    [[ ! -e $IPROF_TRACES ]]
+}
+
+@test "options end at the program" {
+    run -0 --separate-stderr iprof -e printf '[%s]' -t '' 'a "b" c' --
+    [[ $output == '[-t][][a "b" c][--]' ]]
+    contains "$stderr" 'no traced call was made'
+}
+
+@test "the program keeps its input, its error stream and its exit status" {
+    run -3 --separate-stderr iprof --no-analysis sh -c 'cat; echo oops >&2; exit 3' <<<hello
+    [[ $output == hello && ${stderr_lines[0]} == oops ]]
+}
+
+@test "the program inherits no descriptor, signal mask or limit of ours" {
+    local show='ls /proc/$$/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status; ulimit -n; umask'
+    is_unchanged sh -c "$show"
+}
+
+@test "bad options get one line" {
+    refuses 125 "unknown option '--jsno'" iprof --jsno true
+    refuses 125 "unknown option '-x'" iprof -ex true
+    refuses 125 "use one of minimal, default, full" iprof --tracing-mode fast true
+    refuses 125 "use one of cl" iprof -b opencl true
+    refuses 125 "from 1 to 255" iprof -b cl:x true
+    refuses 125 "whole number" iprof --max-name-size 1e3 true
+    refuses 125 "needs a value" iprof --trace-output
+    refuses 125 "takes no value" iprof --json=1 true
+    refuses 125 "no program to run" iprof -e
+    refuses 125 "--replay records nothing" iprof -r -f
+    [[ ! -e $IPROF_TRACES ]]
+}
+
+@test "a program that cannot run gives 126 or 127, and leaves no trace" {
+    touch plain
+    printf '#!/no/such/interpreter\n' >script
+    chmod +x script
+    refuses 127 "cannot run 'no-such-program'" iprof no-such-program
+    refuses 126 "Permission denied" iprof ./plain
+    refuses 127 "interpreter" iprof --trace-output trace ./script
+    [[ ! -e trace && ! -e $IPROF_TRACES ]]
+    nothing_runs
+}
+
+@test "a path that is no trace" {
+    mkdir empty
+    refuses 125 "there is no trace in empty" iprof -r empty
+    refuses 125 "No such file" iprof -r absent
+    refuses 125 "record one first" iprof -r
+}
+
+@test "outputs that cannot be used are refused before the program starts" {
+    mkdir used
+    touch used/file
+    refuses 125 "already used" iprof --trace-output used touch ran
+    refuses 125 "give --trace-output a writable" iprof --trace-output /proc/trace touch ran
+    refuses 125 "give --analysis-output a writable" iprof --analysis-output absent/file touch ran
+    IPROF_TRACES=/proc/traces refuses 125 "set IPROF_TRACES" iprof touch ran
+    [[ ! -e ran && -e used/file ]]
+}
+
+@test "a missing or broken session daemon" {
+    refuses 125 "install lttng-tools" env PATH=/nowhere "$BIN/iprof" /bin/true
+    LTTNG_SESSIOND_PATH=/bin/false refuses 125 "did not start" iprof --trace-output trace true
+    [[ ! -e trace ]]
+    nothing_runs
+}
+
+@test "a failed write of the analysis is an error" {
+    probe --no-analysis
+    run -125 iprof -r --analysis-output /dev/full
+    contains "$output" "No space left"
+}
+
+@test "trace paths may have spaces, accents and slashes, be links, or lie above the trace" {
+    probe --trace-output 'dé jà/vu %s/' >first.txt
+    ln -s 'dé jà/vu %s' link
+    ln -s .. 'dé jà/loop'
+    for path in 'dé jà/vu %s/' link 'dé jà' link/host-*/ust/pid/*; do
+        iprof -r "$path" | diff - first.txt
+    done
+    grep -q iprof_probe first.txt
+}
+
+@test "-r takes the latest trace, wherever it went" {
+    iprof true
+    probe --trace-output elsewhere >first.txt
+    iprof -r | diff - first.txt
+    rm -r elsewhere
+    contains "$(iprof -r 2>&1)" 'no traced call'
+}
+
+@test "a trace is its user's alone" {
+    umask 0
+    probe --trace-output trace
+    [[ $(stat -c %a trace) == 700 && -z $(find trace ! -user "$(id -u)") ]]
+}
+
+@test "the installed tree works after a move, for any user" {
+    PUBLIC=$(mktemp -d /tmp/iprof-test-XXXXXX)
+    chmod 1777 "$PUBLIC"
+    make -s -C "$BUILD" install prefix="$PUBLIC/first" >/dev/null
+    mv "$PUBLIC/first" "$PUBLIC/a new place"
+    cd "$PUBLIC"
+    local as=()
+    [[ $(id -u) != 0 ]] || as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+    run -0 "${as[@]}" env -i PATH=/usr/bin HOME="$PUBLIC" timeout 60 "$PUBLIC/a new place/bin/iprof" clinfo -l
+    contains "$output" 'clGetPlatformIDs |'
+    [[ $output != *ERROR* && -z $(find . -name 'test*' -o -name 'libcuda*') ]]
+}
+
+@test "root is traced where it is the only user" {
+    unshare -r true || skip "there are no user namespaces"
+    contains "$(unshare -r timeout 60 "$BIN/iprof" --check)" 'Tracing works here.'
+}

@@ -1,0 +1,174 @@
+# The run survives our own faults: killed or stuck daemons, a killed iprof, full disks, crowds.
+load helpers
+
+UNRULY=$WORKLOADS/opencl_unruly
+
+setup() {
+    common_setup
+    needs_backend opencl
+}
+
+teardown() {
+    touch go
+    [[ -z $OWN_DAEMON ]] || kill "$OWN_DAEMON"
+}
+
+# start SCENARIO CALLS [OPTION]...: returns once the program waits for the file "go".
+start() {
+    summarise "${@:3}" "$UNRULY" "$1" "$2" >output.txt 2>errors.txt 3>&- &
+    JOB=$!
+    eventually test -e ready
+    read -r _ IPROF SESSION_HOME <ready
+}
+
+finish() {
+    touch go
+    wait "$JOB"
+    [[ $(tail -n 1 output.txt) == finished ]]
+    eventually nothing_runs
+    [[ ! -e $SESSION_HOME ]]
+}
+
+# The daemons work in the trace's directory; the first of each name is the daemon itself.
+daemon_pid() {
+    pids_here "^lttng-$1" | head -n 1
+}
+
+# More calls than the buffers hold.
+MANY=3000000
+
+@test "a killed daemon costs the rest of the trace, not the program" {
+    for daemon in session consumer; do
+        rm -f ready go
+        start pause $MANY
+        kill -KILL "$(daemon_pid $daemon)"
+        finish
+        holds '(.completeness.complete | not) and (notes | contains("daemon died"))'
+        holds '.completeness.damaged_streams == 0'
+    done
+}
+
+@test "a consumer that is stuck ends the session rather than hold the program" {
+    start pause $MANY
+    kill -STOP "$(daemon_pid consumer)"
+    finish
+    holds 'notes | contains("stuck")'
+}
+
+@test "when iprof is killed, the trace is flushed and the program runs on" {
+    start pause $MANY
+    kill -KILL "$IPROF"
+    eventually nothing_runs
+    [[ ! -e $SESSION_HOME ]]
+    touch go
+    eventually grep -qx finished output.txt
+    iprof -j --analysis-output summary.json -r trace
+    holds 'calls("clRetainContext") == 100 and (notes | contains("iprof was killed"))'
+}
+
+@test "when the guardian is killed, iprof cleans up" {
+    start pause $MANY
+    kill -KILL "$(pids_here '^trace-guardian')"
+    finish
+    holds 'notes | contains("guardian")'
+}
+
+# A slow disk, as the buffers see it: the consumer runs for a moment now and then.
+throttle() {
+    local consumer
+    consumer=$(daemon_pid consumer)
+    kill -STOP "$consumer"
+    touch go
+    until grep -q finished output.txt; do
+        sleep 0.5
+        kill -CONT "$consumer"
+        sleep 0.02
+        kill -STOP "$consumer"
+    done
+    kill -CONT "$consumer"
+}
+
+@test "with a slow consumer nothing is lost" {
+    start pause $MANY
+    throttle
+    finish
+    holds "calls(\"clRetainContext\") == $MANY + 100 and .completeness.complete"
+}
+
+@test "--lossy drops instead, and accounts for every event" {
+    start pause $MANY --lossy
+    throttle
+    finish
+    holds '.completeness.lost_events > 0'
+    local kept
+    kept=$(iprof -t -r trace 2>/dev/null | grep -c clRetainContext)
+    holds "$kept + .completeness.lost_events == 2 * ($MANY + 100)"
+    # Each gap lasts about half a second, and no call may seem to span one.
+    holds '.host["1"].data.clRetainContext.max < 200000000'
+    diff <(iprof -r trace) <(iprof -r --reader=stock trace)
+}
+
+# with_mount SIZE PATH COMMAND...: PATH is a file system of that size, for the command alone.
+with_mount() {
+    unshare -rm true || skip "there are no mount namespaces"
+    # shellcheck disable=SC2016 # for the inner shell
+    "${LIMIT[@]}" unshare -rm sh -c 'mount -t tmpfs -o "size=$1" none "$2" && shift 2 && exec "$@"' sh "$@"
+}
+
+@test "a full disk ends the recording, and what was written is read" {
+    mkdir small
+    with_mount 8m small "$BIN/iprof" -j --trace-output small/trace "$UNRULY" flood 2 $MANY >summary.json
+    holds 'calls("clRetainContext") > 100000 and (notes | contains("disk filled"))'
+    nothing_runs
+}
+
+@test "a small /dev/shm loses nothing" {
+    for size in 64m 4m; do
+        with_mount $size /dev/shm "$BIN/iprof" -j sh -c "'$UNRULY' flood 2 300000 & '$UNRULY' forks; wait" >summary.json
+        holds 'calls("clRetainContext") == 600220 and .scope.processes == 4 and .completeness.complete'
+    done
+}
+
+@test "twenty runs at once, beside another session daemon, each hold their own events" {
+    local as=() run pids=()
+    if [[ $(id -u) == 0 ]]; then
+        # The system's daemon, in a namespace of ours so that a real one is not disturbed.
+        unshare -m true || skip "there are no mount namespaces"
+        unshare -m sh -c 'mount -t tmpfs none /run && exec lttng-sessiond --no-kernel' 3>&- &>/dev/null &
+        OWN_DAEMON=$!
+        eventually test -S "/proc/$OWN_DAEMON/root/run/lttng/client-lttng-sessiond"
+        as=(nsenter -t "$OWN_DAEMON" -m "-w$PWD")
+    fi
+    for run in {1..20}; do
+        "${as[@]}" "${LIMIT[@]}" "$BIN/iprof" -j "$UNRULY" flood 1 "$run" >"$run.json" 3>&- &
+        pids+=($!)
+    done
+    for run in {1..20}; do
+        wait "${pids[run - 1]}"
+        cp "$run.json" summary.json
+        holds "calls(\"clRetainContext\") == $run and .scope.processes == 1 and .completeness.complete"
+    done
+}
+
+@test "SIGTERM to iprof ends the program, and the summary still comes" {
+    start pause 0
+    kill -TERM "$IPROF"
+    local status=0
+    wait "$JOB" || status=$?
+    [[ $status == 143 ]]
+    holds 'calls("clRetainContext") == 100'
+}
+
+@test "a signal reaches the program once, sent to iprof or to the group" {
+    start count-signals 0
+    kill -USR1 "$IPROF"
+    eventually grep -q USR output.txt
+    # timeout leads the group, and would repeat a signal that it knows.
+    kill -STOP "$(ps -o ppid= -p "$IPROF")"
+    kill -INT -- "-$(ps -o pgid= -p "$IPROF" | tr -d ' ')"
+    sleep 0.5
+    touch go
+    eventually test -s summary.json
+    kill -CONT "$(ps -o ppid= -p "$IPROF")"
+    [[ $(<output.txt) == $'USR\nINT\nfinished' ]]
+}

@@ -1,0 +1,111 @@
+# What every end-to-end test starts from. tests/run sets BUILD and SOURCE.
+# shellcheck disable=SC2034,SC2154 # bats shares variables between this file and the tests
+bats_require_minimum_version 1.5.0
+
+BIN=$BUILD/bin
+WORKLOADS=$BUILD/tests
+LIMIT=(timeout -k 5 120)
+
+common_setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export IPROF_TRACES=$BATS_TEST_TMPDIR/traces EXPECTED=$BATS_TEST_TMPDIR/expected.json
+    export POCL_CACHE_DIR=$BATS_RUN_TMPDIR/pocl XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache
+    export BABELTRACE_PLUGIN_PATH=$BUILD/lib/babeltrace2/plugins
+    ulimit -c 0
+}
+
+setup() {
+    common_setup
+}
+
+iprof() {
+    "${LIMIT[@]}" "$BIN/iprof" "$@"
+}
+
+needs_backend() {
+    [[ -e $BUILD/lib/iprof/libiprof-$1.so ]] || skip "the $1 backend is not built"
+}
+
+needs_root() {
+    [[ $(id -u) == 0 ]] || skip "it needs root"
+}
+
+# Traces into ./trace, and leaves the summary in summary.json.
+summarise() {
+    rm -rf trace
+    iprof -j --trace-output trace --analysis-output summary.json "$@"
+}
+
+# Fails, showing the summary, unless the jq expression is true of it.
+holds() {
+    local definitions='def calls(f): .host["1"].data[f].call // 0; def notes: .completeness.notes | join(";");'
+    jq -e "$definitions $1" summary.json >/dev/null && return
+    echo "not true: $1"
+    jq -c . summary.json
+    return 1
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] && return
+    printf 'no "%s" in:\n%s\n' "$2" "$1"
+    return 1
+}
+
+# The summary has just the rows and figures that the workload wrote down, and lacks nothing.
+# On a real GPU the durations that a test driver would give are not known.
+matches_expectation() {
+    local times=${IPROF_REAL_GPU:+false}
+    diff <(jq -S --argjson times "${times:-true}" '.device[] |= if $times and .time > 0 then . else {call} end' "$EXPECTED") \
+        <(jq -S --argjson times "${times:-true}" --slurpfile wanted "$EXPECTED" '
+            def rows: [.[].data] | add // {} | del(.Total);
+            {host: (.host | rows | map_values({call, error})),
+             traffic: (.traffic | rows | map_values({call, bytes})),
+             device: ([.device] | rows | with_entries(
+                 .key as $name | .value |= if $times and $wanted[0].device[$name].time > 0 then {call, time} else {call} end))}' summary.json)
+    holds .completeness.complete
+}
+
+# Runs a workload's scenario in full mode, and compares.
+is_exact() {
+    summarise -f "$@"
+    matches_expectation
+}
+
+# The command has the same output and exit status with and without iprof.
+is_unchanged() {
+    local plain=0 traced=0
+    "${LIMIT[@]}" "$@" >plain.txt || plain=$?
+    summarise -f "$@" >traced.txt || traced=$?
+    diff plain.txt traced.txt
+    [[ $plain == "$traced" ]]
+}
+
+# refuses STATUS TEXT COMMAND...: one line on standard error, and nothing else.
+refuses() {
+    run "-$1" --separate-stderr "${@:3}"
+    contains "$stderr" "$2"
+    [[ ${#stderr_lines[@]} == 1 && -z $output ]]
+}
+
+# Waits up to 30 s for a command to succeed.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 600; tries++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    echo "never true: $*"
+    return 1
+}
+
+# The pids of the processes that work in this test's directory and bear this name.
+pids_here() {
+    local pid
+    for pid in $(pgrep "$1"); do
+        [[ $(readlink "/proc/$pid/cwd") != "$BATS_TEST_TMPDIR"* ]] || echo "$pid"
+    done
+}
+
+nothing_runs() {
+    [[ -z $(pids_here '^(lttng-|trace-guardian|iprof$)') ]]
+}

@@ -1,0 +1,117 @@
+# However a program reaches its runtime, it gets the copy that it would have had, traced.
+load helpers
+
+setup() {
+    common_setup
+    needs_backend opencl
+}
+
+# make_runtime DIRECTORY STATUS [SONAME]: a libOpenCL whose only function returns STATUS.
+make_runtime() {
+    mkdir -p "$1"
+    echo "int clFlush(void *queue) { return $2; } int clNewerThanOurHeaders(void) { return 5; }" |
+        cc -x c - -shared -fPIC -Wl,-soname,"${3:-libOpenCL.so.1}" -o "$1/${3:-libOpenCL.so.1}" "${@:4}"
+}
+
+make_client() {
+    echo 'int clFlush(void *); int printf(const char *, ...); int main(void) { printf("%d\n", clFlush(0)); }' |
+        cc -x c - -x none -o client "$@"
+}
+
+@test "dlopen by either name or by path, in any mode, again and again" {
+    local path
+    path=$(cc -print-file-name=libOpenCL.so.1)
+    for how in "libOpenCL.so l" "libOpenCL.so.1 g" "libOpenCL.so.1 d" "$path l"; do
+        # shellcheck disable=SC2086 # two words
+        is_unchanged "$WORKLOADS/loader" $how 20 clFlush
+        holds 'calls("clFlush") == 20 and .completeness.complete'
+    done
+}
+
+@test "RPATH, RUNPATH and \$ORIGIN lead to the program's own copy" {
+    make_runtime own -77
+    for tags in --enable-new-dtags --disable-new-dtags; do
+        make_client own/libOpenCL.so.1 -Wl,$tags,-rpath,\$ORIGIN/own
+        is_unchanged ./client
+        [[ $(<traced.txt) == -77 ]]
+        holds 'calls("clFlush") == 1'
+    done
+}
+
+@test "what the runtime lacks stays missing, and what we lack falls through" {
+    make_runtime own -77
+    is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFinish clNewerThanOurHeaders
+    [[ $(<traced.txt) == $'clFinish: missing\nclNewerThanOurHeaders: 5' ]]
+}
+
+@test "an absent runtime stays absent" {
+    is_unchanged "$WORKLOADS/loader" /nowhere/libOpenCL.so.1 l 1 clFlush
+    contains "$(<traced.txt)" "No such file"
+}
+
+@test "another SONAME or an unknown symbol version runs untraced, with a note" {
+    make_runtime own -77 libOpenCL.so.2
+    is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.2 l 1 clFlush
+    holds 'notes | contains("it is libOpenCL.so.2, and iprof was built for libOpenCL.so.1")'
+    echo 'OPENCL_9.9 { global: *; };' >versions
+    make_runtime own -78 libOpenCL.so.1 -Wl,--version-script,versions
+    make_client own/libOpenCL.so.1 -Wl,-rpath,"$PWD/own"
+    is_unchanged ./client
+    holds 'notes | contains("OPENCL_9.9")'
+}
+
+@test "children of a shell script are traced" {
+    make_client -lOpenCL
+    printf './client; cd /; "%s/client" & wait\n' "$PWD" >script
+    chmod +x script
+    is_unchanged ./script
+    holds 'calls("clFlush") == 2 and .scope.processes == 2 and .completeness.complete'
+}
+
+@test "the program's own LD_PRELOAD still comes first" {
+    make_client -lOpenCL
+    echo '#include <dlfcn.h>
+        int clFlush(void *q) { return 1000 + ((int (*)(void *))dlsym(RTLD_NEXT, "clFlush"))(q); }' |
+        cc -D_GNU_SOURCE -x c - -shared -fPIC -o preload.so
+    LD_PRELOAD="$LD_PRELOAD $PWD/preload.so" is_unchanged ./client
+    [[ $(<traced.txt) == 964 ]]
+    holds 'calls("clFlush") == 1'
+}
+
+@test "a program built with AddressSanitizer" {
+    make_client -fsanitize=address -lOpenCL
+    is_unchanged ./client
+    holds 'calls("clFlush") == 1'
+}
+
+@test "a program with LTTng tracepoints and fork hooks of its own" {
+    echo '#include <lttng/tracef.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int clFlush(void *);
+        int main(void) { lttng_ust_tracef("mine"); clFlush(0); fork(); clFlush(0); wait(0); }' |
+        cc -x c - -o client -lOpenCL -llttng-ust -Wl,--no-as-needed -llttng-ust-fork
+    is_unchanged ./client
+    holds 'calls("clFlush") == 3 and .scope.processes == 2'
+}
+
+@test "static, 32-bit and environment-clearing programs run, and iprof says why they are not traced" {
+    echo 'int main(void) { return 4; }' | cc -x c - -static -o static
+    run -4 summarise ./static
+    holds 'notes | contains("statically linked")'
+    make_client -lOpenCL
+    run -0 iprof env -i ./client
+    contains "$output" "cleared environment"
+    [[ $(uname -m) == x86_64 ]] || return 0
+    echo 'void _start(void) { __asm__("int $0x80" : : "a"(1), "b"(5)); }' | cc -x c - -m32 -nostdlib -static -o narrow
+    ./narrow || [[ $? == 5 ]] || return 0 # this kernel runs no 32-bit programs
+    run -5 summarise ./narrow
+    holds 'notes | contains("32-bit")'
+}
+
+@test "a setuid program runs, and iprof says why it is not traced" {
+    needs_root
+    install -o 65534 -m 4755 /bin/true privileged
+    summarise ./privileged
+    holds 'notes | contains("setuid")'
+}

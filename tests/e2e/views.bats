@@ -1,0 +1,112 @@
+# The tables, the JSON and the printed calls, on traces recorded once.
+load helpers
+
+setup_file() {
+    BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR common_setup
+    needs_backend opencl
+    iprof -f --trace-output names "$WORKLOADS/opencl_work" names >names.txt
+    iprof --trace-output traffic "$WORKLOADS/opencl_work" traffic >traffic.txt
+    iprof --no-analysis --trace-output nonsense "$WORKLOADS/opencl_unruly" nonsense
+    POCL_DEVICES="pthread pthread" iprof --no-analysis --trace-output threads "$WORKLOADS/opencl_work" threads
+}
+
+SAVED=$BATS_FILE_TMPDIR
+
+replay() {
+    iprof -j --analysis-output summary.json -r "$@"
+}
+
+@test "the three tables come in order, aligned" {
+    diff - <(grep -v -e '|$' -e '^$' "$SAVED/traffic.txt") <<'END'
+API calls | 1 Hostnames | 1 Processes | 1 Threads
+Device profiling | 1 Hostnames | 1 Processes | 1 Threads | 1 Device pointers
+Explicit memory traffic | 1 Hostnames | 1 Processes | 1 Threads
+END
+    grep -Eq '^ +Name \| +Time \| Time\(%\) \| Calls \| +Average \| +Min \| +Max \| Failed \|$' "$SAVED/traffic.txt"
+    grep -Eq '^ +clEnqueueSVMMemcpy \| 300.00B \| +[0-9.]+% \|     1 \| 300.00B \| 300.00B \| 300.00B \|$' "$SAVED/traffic.txt"
+    [[ $(awk 'NR > 2 && !NF { exit } NR > 2 { print length }' "$SAVED/traffic.txt" | sort -u | wc -l) == 1 ]]
+}
+
+@test "rows fall by time, and Total is their sum" {
+    replay "$SAVED/threads"
+    holds '.host["1"].data | (del(.Total) | [.[].time]) as $t | $t == ($t | sort | reverse) and ($t | add) == .Total.time'
+}
+
+@test "a replay prints what the run did" {
+    iprof -r "$SAVED/names" | diff - "$SAVED/names.txt"
+}
+
+@test "stock babeltrace2 reads the trace, and drives both components" {
+    babeltrace2 "$SAVED/names" | grep -q 'lttng_ust_opencl:clCreateKernel_exit: .*kernel_name = "add"'
+    babeltrace2 "$SAVED/names" -c sink.iprof.tally | diff - "$SAVED/names.txt"
+    babeltrace2 -c src.iprof.direct -p "inputs=[\"$SAVED/names\"]" -c sink.iprof.tally | diff - "$SAVED/names.txt"
+    run ! babeltrace2 "$SAVED/names" -c sink.iprof.tally -p jsno=true
+    contains "$output" "unknown parameter 'jsno'"
+}
+
+@test "kernel names are demangled, unless -m" {
+    replay "$SAVED/names"
+    holds '.device.data | keys == ["Total", "Total (name)", "add", "scale(int*, int)", "sweep"]'
+    replay -m "$SAVED/names"
+    holds '.device.data | has("_ZTS5sweep") and has("_Z5scalePii")'
+}
+
+@test "-k splits kernels by size" {
+    replay -k "$SAVED/names"
+    holds '.device.data | has("add global={64,1,1} local={8,1,1}") and has("add global={32,1,1}")'
+}
+
+@test "--max-name-size cuts names in tables" {
+    iprof -r --max-name-size 11 "$SAVED/names" | grep -qF 'sca[...]nt) |'
+    iprof -r --max-name-size=-1 "$SAVED/names" | diff - "$SAVED/names.txt"
+}
+
+@test "-e gives a table for each thread and device" {
+    replay -e "$SAVED/threads"
+    holds '(.host["1"] | length) == 9 and (.traffic["1"] | length) == 8'
+    holds '(.device | map(.["Device pointer"]) | unique | length) == 2 and all(.device[]; .data.add.call == 25)'
+    [[ $(iprof -e -r "$SAVED/threads" | grep -c '^Device profiling | Hostname: .* | Thread: .* | Device pointer: 0x') == 8 ]]
+}
+
+@test "-b moves a backend to another table" {
+    iprof -r --backend cl:3 "$SAVED/names" | grep -q '^API calls (cl) |'
+    replay -b cl:3 "$SAVED/names"
+    holds '.host | keys == ["3"]'
+}
+
+@test "--metadata names the command, host, versions and devices" {
+    replay --metadata "$SAVED/names"
+    holds ".metadata | .commands == [\"$WORKLOADS/opencl_work names\"] and .hostnames == [\"$(uname -n)\"] and (.devices | length) == 1"
+    contains "$(iprof -r --metadata "$SAVED/names")" "iprof: $(iprof -v | cut -d' ' -f2)"
+}
+
+@test "several traces are merged, and one named twice counts once" {
+    replay "$SAVED/names" "$SAVED/traffic" "$SAVED/names/"
+    holds '.scope.processes == 2 and calls("clCreateContext") == 2'
+}
+
+@test "-t shows enums, flags, errors, arrays and structs by name" {
+    run -0 iprof -t -r "$SAVED/traffic" "$SAVED/nonsense"
+    [[ ${lines[0]} =~ ^[0-9:]{8}\.[0-9]{9}\ -\ $(uname -n)\ -\ vpid:\ [0-9]+,\ vtid:\ [0-9]+\ -\ lttng_ust_opencl:clGetPlatformIDs_entry ]]
+    contains "$output" 'blocking_map: CL_TRUE, map_flags: CL_MAP_READ | CL_MAP_WRITE, offset: 0, size: 200'
+    contains "$output" 'image_format: { image_channel_order: CL_RGBA, image_channel_data_type: CL_FLOAT }'
+    contains "$output" 'region: [ 8, 4, 1 ]'
+    contains "$output" 'clBuildProgram_exit: { result: CL_INVALID_PROGRAM }'
+    contains "$output" 'kernel_name: "\x1b[2J\xff\""'
+}
+
+@test "-t takes its names from the trace" {
+    cp -r "$SAVED/traffic" copy
+    sed -i 's/CL_MAP_READ/CL_MAP_LOOK/' copy/*/ust/pid/*/metadata
+    iprof -t -r copy | grep -q 'map_flags: CL_MAP_LOOK'
+}
+
+@test "-t into head ends quietly" {
+    run -0 --separate-stderr bash -o pipefail -c "'$BIN/iprof' -t -r '$SAVED/threads' | head -n 1"
+    [[ ${#lines[@]} == 1 && -z $stderr ]]
+}
+
+@test "the output is the same in every locale" {
+    LC_ALL=de_DE.UTF-8 iprof -r "$SAVED/names" | diff - "$SAVED/names.txt"
+    LC_ALL=C iprof -r "$SAVED/names" | diff - "$SAVED/names.txt"
+}

@@ -1,0 +1,80 @@
+import pytest
+from gen.__main__ import generate_shim
+from gen.compiler import Compiler
+from gen.errors import GeneratorError
+
+HEADER = """
+typedef enum { TOY_OK, TOY_BAD = 7 } toy_status;
+typedef struct { int width; unsigned deep : 3; union { float f; char tag[4]; } u; } toy_shape;
+toy_status toyDraw(const toy_shape *shape, int count, const int *points, int *drawn, void *data);
+toy_status toyName(const char *name);
+"""
+SETTINGS = """backend toy
+title Toy
+level 1
+library libtoy
+needs toy.h
+provider toy
+include toy.h
+functions toy\\w+
+status toy_status
+"""
+
+
+@pytest.fixture
+def generate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(sections="", header=HEADER):
+        (tmp_path / "toy.h").write_text(header)
+        (tmp_path / "toy.api").write_text(SETTINGS + sections)
+        generate_shim(tmp_path / "toy.api", tmp_path / "toy", Compiler(["cc", f"-I{tmp_path}"]))
+        return (tmp_path / "toy/provider_toy.h").read_text()
+
+    return run
+
+
+def test_pointees_are_inferred_from_types(generate):
+    provider = generate()
+    assert "fields=result/value/toy_status,shape/one/toy_shape,points/one/i,drawn/one/i" in provider
+    assert "name/string/c" in provider
+
+
+def test_values_and_offsets_come_from_the_compiler(generate):
+    provider = generate()
+    assert "enum=toy_status,TOY_OK/0,TOY_BAD/7" in provider
+    assert "struct=toy_shape,12,width/i/0/4/1,deep/b/32/3/1,u.f/f/8/4/1,u.tag/c/8/1/4" in provider
+
+
+def test_a_function_in_a_newer_header_needs_no_edit(generate):
+    provider = generate("[*]\npoints: in[count]\n", HEADER + "int toyNew(int count, int *points);")
+    assert "toyNew_exit" in provider
+    assert provider.count("points/array/i") == 2
+
+
+@pytest.mark.parametrize(
+    ("sections", "line", "words"),
+    [
+        ("[toyGone]\nmode full", 10, "no function in the headers matches 'toyGone'"),
+        ("[toyDraw]\npixels: in[count]", 11, "toyDraw has no parameter 'pixels'"),
+        ("[toyDraw]\npoints: in[2 * size]", 11, "toyDraw has no parameter 'size'"),
+        ("[toyDraw]\ncount: out", 11, "'count' is no pointer"),
+        ("[toyDraw]\ndata: in", 11, "no known size"),
+        ("[toyDraw]\ncount: as toy_colour", 11, "toy_colour"),
+        ("[toy*]\ntransfer fill count", 11, "toyName has no parameter 'count'"),
+        ("[toyDraw]\nmode fast", 11, "'fast' is not one of"),
+        ("[toyDraw]\nhok", 11, "unknown statement 'hok'"),
+        ("[toyDraw\nhook", 10, "no closing bracket"),
+        ("colour red", 10, "unknown setting 'colour'"),
+        ("constants toy_flags TOY_FLAG_.*", 10, "no constant matches"),
+    ],
+)
+def test_an_annotation_that_does_not_fit_names_its_line(generate, sections, line, words):
+    with pytest.raises(GeneratorError) as error:
+        generate(sections)
+    assert f"toy.api:{line}: " in str(error.value)
+    assert words in str(error.value)
+
+
+def test_an_optional_pattern_may_match_nothing(generate):
+    assert "toyDraw_entry" in generate("[toyGone?]\nmode full")
