@@ -25,6 +25,11 @@ clean-local:
 include interceptors/local.am
 include plugins/local.am
 include iprof/local.am
+include scripts/local.am
 include tests/local.am
 
 include interceptors/opencl/local.am
+include interceptors/cuda/local.am
+include interceptors/cudart/local.am
+include interceptors/hip/local.am
+include interceptors/ze/local.am

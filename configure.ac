@@ -13,6 +13,7 @@ IPROF_REQUIRE([CTL], [lttng-ctl >= 2.13], [liblttng-ctl-dev])
 IPROF_REQUIRE([BABELTRACE], [babeltrace2 >= 2.0], [libbabeltrace2-dev])
 IPROF_REQUIRE([GLIB], [glib-2.0 >= 2.56], [libglib2.0-dev])
 IPROF_REQUIRE([JSON], [json-c >= 0.14], [libjson-c-dev])
+IPROF_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 IPROF_REQUIRE([FFI], [libffi], [libffi-dev])
 AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [:], [iprof_missing="$iprof_missing libiberty-dev"])
 AC_CHECK_HEADER([libiberty/demangle.h], [], [], [#define HAVE_DECL_BASENAME 1])
@@ -36,6 +37,16 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as er
 AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
 
 IPROF_BACKEND([opencl], [CL/cl.h], [libOpenCL.so.1], [], [-DCL_TARGET_OPENCL_VERSION=300])
+iprof_nvcc=`command -v nvcc`
+iprof_toolkits="$CUDA_HOME $CUDA_PATH ${iprof_nvcc%/bin/nvcc} /usr/local/cuda"
+IPROF_BACKEND([cuda], [cuda.h], [libcuda.so.1], [$iprof_toolkits])
+IPROF_BACKEND([cudart], [cuda_runtime_api.h],
+  [libcudart.so.$((IPROF_MACRO([cuda_runtime_api.h], [CUDART_VERSION]) / 1000))],
+  [$cuda_prefix $iprof_toolkits])
+IPROF_BACKEND([hip], [hip/hip_runtime_api.h],
+  [libamdhip64.so.IPROF_MACRO([hip/hip_version.h], [HIP_VERSION_MAJOR])],
+  [$HIP_PATH $ROCM_PATH /opt/rocm], [-D__HIP_PLATFORM_AMD__])
+IPROF_BACKEND([ze], [level_zero/ze_api.h], [libze_loader.so.1])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,6 +1,6 @@
 #include "graph.h"
 
-#include <string.h>
+#include <unistd.h>
 
 #include "install.h"
 #include "message.h"
@@ -141,17 +141,29 @@ static bool is_sinks_error(void)
     return is_sinks;
 }
 
-static bool run_view(bt_graph *graph, const bt_port_output *records,
+static bool add_view(bt_graph *graph, const bt_port_output *records,
                      const struct view_request *view)
 {
     const bt_component_sink *sink;
 
-    return !bt_graph_add_sink_component(
+    return records &&
+           !bt_graph_add_sink_component(
                graph, bt_plugin_borrow_sink_component_class_by_name_const(our_plugin(), view->sink),
                view->sink, view->parameters, BT_LOGGING_LEVEL_NONE, &sink) &&
            !bt_graph_connect_ports(
-               graph, records, bt_component_sink_borrow_input_port_by_index_const(sink, 0), NULL) &&
-           bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK;
+               graph, records, bt_component_sink_borrow_input_port_by_index_const(sink, 0), NULL);
+}
+
+static enum graph_result conclude(bt_graph *graph, bool is_done, char **cause)
+{
+    enum graph_result result = is_done            ? GRAPH_DONE
+                               : is_sinks_error() ? GRAPH_FAILED
+                                                  : GRAPH_UNREADABLE;
+
+    if (!is_done)
+        *cause = take_cause();
+    bt_graph_put_ref(graph);
+    return result;
 }
 
 enum graph_result graph_run(enum reader reader, const GPtrArray *traces,
@@ -162,12 +174,32 @@ enum graph_result graph_run(enum reader reader, const GPtrArray *traces,
         reader == READER_STOCK && traces->len
             ? add_stock_reader(graph, traces)
             : add_direct_reader(graph, traces, view->needs_events, reader == READER_SALVAGE);
-    enum graph_result result = GRAPH_DONE;
 
-    if (!records || !run_view(graph, records, view)) {
-        result = is_sinks_error() ? GRAPH_FAILED : GRAPH_UNREADABLE;
-        *cause = take_cause();
-    }
-    bt_graph_put_ref(graph);
-    return result;
+    return conclude(graph,
+                    add_view(graph, records, view) && bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK,
+                    cause);
+}
+
+enum graph_result graph_run_live(const char *url, const struct view_request *view, int attached_fd,
+                                 char **cause)
+{
+    enum { RETRY_US = 20000 };
+    bt_graph *graph = bt_graph_create(0);
+    bt_value *parameters = bt_value_map_create();
+    bt_graph_run_status status = BT_GRAPH_RUN_STATUS_ERROR;
+
+    add_strings(parameters, "inputs", &(GPtrArray){(void *[]){(void *)url}, 1});
+    must(bt_value_map_insert_string_entry(parameters, "session-not-found-action", "fail"));
+
+    const bt_plugin *ctf = stock_plugin("ctf");
+    const bt_component_source *source = add_source(graph, ctf, "lttng-live", "reader", parameters);
+
+    bt_plugin_put_ref(ctf);
+    if (source &&
+        add_view(graph, bt_component_source_borrow_output_port_by_index_const(source, 0), view))
+        status = bt_graph_run(graph);
+    if (status == BT_GRAPH_RUN_STATUS_AGAIN && write(attached_fd, "", 1) == 1)
+        while ((status = bt_graph_run(graph)) == BT_GRAPH_RUN_STATUS_AGAIN)
+            g_usleep(RETRY_US);
+    return conclude(graph, status == BT_GRAPH_RUN_STATUS_OK, cause);
 }

@@ -24,6 +24,10 @@ enum graph_result { GRAPH_DONE, GRAPH_UNREADABLE, GRAPH_FAILED };
 enum graph_result graph_run(enum reader reader, const GPtrArray *traces,
                             const struct view_request *view, char **cause);
 
+/* Follows a relay's session until it ends. Writes a byte to `attached_fd` once it is following. */
+enum graph_result graph_run_live(const char *url, const struct view_request *view, int attached_fd,
+                                 char **cause);
+
 /* Adds an array of strings to a map of parameters. */
 void add_strings(bt_value *map, const char *key, const GPtrArray *strings);
 

@@ -5,6 +5,7 @@
 #include "check.h"
 #include "message.h"
 #include "record.h"
+#include "run_file.h"
 #include "session/descriptors.h"
 #include "signals.h"
 #include "store.h"
@@ -26,6 +27,8 @@ static int run(const struct options *options)
 
     store_mark_latest(trace);
     say("the trace is in %s", trace);
+    if (!options->analysis)
+        run_say_notes(trace);
     if (options->analysis && !analyse(options, (char *[]){trace, NULL}) && !status)
         return EXIT_OWN_ERROR;
     return status;

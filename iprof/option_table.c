@@ -5,12 +5,13 @@
 #include "message.h"
 
 #define AT(name) offsetof(struct options, name)
+#define SETTING(name) AT(settings[IPROF_##name]), .records = true
 #define HEADING(text) \
     {                 \
         .help = text  \
     }
 
-static const char *const mode_names[] = {"minimal", "default", "full", NULL};
+static const char *const mode_names[] = {"minimal", "default", "full", "summary", NULL};
 
 bool is_mode_name(const char *word)
 {
@@ -50,6 +51,31 @@ static void parse_max_name_size(struct options *options, const char *name, const
     options->max_name_size = parse_number(name, value, -1);
 }
 
+static void parse_iteration(struct options *options, const char *name, const char *value)
+{
+    if (!g_str_has_suffix(name, "-end"))
+        options->first_iteration = parse_number(name, value, 0);
+    if (!g_str_has_suffix(name, "-start"))
+        options->last_iteration = parse_number(name, value, 0);
+}
+
+static void parse_dump_limit(struct options *options, const char *name, const char *value)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    char *unit;
+    double size = g_ascii_strtod(value, &unit);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && g_ascii_isdigit(*value) && size < 9e18; i++) {
+        if (!*unit || !g_ascii_strcasecmp(unit, units[i]) ||
+            (!unit[1] && !g_ascii_strncasecmp(unit, units[i], 1))) {
+            options->dump_limit_bytes = (int64_t)size;
+            return;
+        }
+        size *= 1000;
+    }
+    die("--%s cannot be '%s'; give a size such as 500MB or 20GB", name, value);
+}
+
 static void parse_backends(struct options *options, const char *name, const char *value)
 {
     const char *names[BACKEND_COUNT + 1] = {0};
@@ -76,13 +102,29 @@ const struct option_row option_rows[] = {
     HEADING("What to record"),
     {'b', "backends", "LIST", "trace and show only these; NAME:LEVEL moves one to another table", .parse = parse_backends},
     {0, "backend", "LIST", NULL, .parse = parse_backends},
-    {0, "tracing-mode", "MODE", "minimal, default or full; -m MODE works too", .parse = parse_mode, .records = true},
-    {'f', "full", NULL, "trace every call, kernel-argument setters and polls too", AT(full), .records = true},
+    {0, "tracing-mode", "MODE", "minimal, default, full or summary; -m MODE works too", .parse = parse_mode, .records = true},
+    {'f', "full", NULL, "trace every call, kernel-argument setters and polls too", AT(full), .is_negatable = true, .records = true},
     {0, "profile", NULL, "time the device's work (on by default)", AT(profile), .is_negatable = true, .records = true},
-    {0, "lossy", NULL, "drop events rather than hold the program when the disk is slow", AT(lossy), .records = true},
+    {0, "lossy", NULL, "drop events rather than hold the program when the disk is slow", AT(settings[IPROF_LOSSY]), .records = true},
     {0, "trace-output", "DIR", "write the trace here, not under $IPROF_TRACES or ~/lttng-traces", AT(trace_output), .records = true},
 
+    HEADING("More to record"),
+    {'a', "asm", NULL, "save the kernels' low-level code under the current directory", SETTING(ASM)},
+    {0, "arguments", NULL, "kernels' arguments", SETTING(ARGUMENTS)},
+    {0, "source", NULL, "save programs' sources and IL", SETTING(SOURCE)},
+    {0, "build", NULL, "save build options, logs and binaries", SETTING(BUILD)},
+    {0, "dump", NULL, "save each kernel's buffers before and after it runs", SETTING(DUMP)},
+    {0, "iteration", "N", "dump only this launch, counted from 0", .parse = parse_iteration, .records = true},
+    {0, "iteration-start", "N", "dump from this launch on", .parse = parse_iteration, .records = true},
+    {0, "iteration-end", "N", "dump up to and including this launch", .parse = parse_iteration, .records = true},
+    {0, "dump-limit", "SIZE", "save at most this much to files (default 1GB)", .parse = parse_dump_limit, .records = true},
+    {0, "properties", NULL, "the properties of platforms, drivers and devices", SETTING(PROPERTIES)},
+    {0, "devices", NULL, NULL, SETTING(PROPERTIES)},
+    {0, "host-profile", NULL, "each call's CPU time and context switches", SETTING(HOST_PROFILE)},
+    {0, "exports", NULL, "calls through a driver's undocumented export tables", SETTING(EXPORTS)},
+
     HEADING("What to show"),
+    {0, "visualize", NULL, "print events as they happen", AT(visualize), .records = true},
     {'r', "replay", NULL, "analyse saved traces; with none, the latest", AT(replay)},
     {0, "analysis", NULL, "analyse the trace after the run (on by default)", AT(analysis), .is_negatable = true},
     {'t', "trace", NULL, "print the calls instead of the summary", AT(trace)},

@@ -93,6 +93,18 @@ static void check(const struct parser *parser)
         die("--json is a form of the summary, which --trace replaces; leave one out");
     if (options->full && options->mode == MODE_MINIMAL)
         die("--full and --tracing-mode minimal contradict each other; leave one out");
+    if (options->mode == MODE_SUMMARY &&
+        (options->trace || options->visualize || options->kernel_verbose ||
+         options->settings[IPROF_HOST_PROFILE]))
+        die("summary mode keeps totals, and --trace, --visualize, --kernel-verbose and "
+            "--host-profile need single calls; use another mode");
+    if (options->first_iteration > options->last_iteration)
+        die("the iterations from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+            " run backwards; swap them",
+            options->first_iteration, options->last_iteration);
+    if ((options->first_iteration || options->last_iteration != INT64_MAX) &&
+        !options->settings[IPROF_DUMP])
+        die("the iteration options only limit --dump; add it");
     if (!options->replay && !*options->words)
         die("no program to run; write iprof PROGRAM, or see iprof --help");
     for (size_t i = 0; i < BACKEND_COUNT && !options->replay; i++)
@@ -105,8 +117,12 @@ void options_parse(struct options *options, char **argv)
 {
     struct parser parser = {options, argv + 1, NULL};
 
-    *options = (struct options){
-        .mode = MODE_DEFAULT, .profile = true, .analysis = true, .max_name_size = 80};
+    *options = (struct options){.mode = MODE_DEFAULT,
+                                .profile = true,
+                                .analysis = true,
+                                .max_name_size = 80,
+                                .dump_limit_bytes = IPROF_DUMP_LIMIT_BYTES,
+                                .last_iteration = INT64_MAX};
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         options->wants_backend[i] = backends[i].is_built && backends[i].is_default;
     while (*parser.next && (*parser.next)[0] == '-' && (*parser.next)[1]) {
@@ -120,6 +136,8 @@ void options_parse(struct options *options, char **argv)
             parse_letters(&parser, word + 1);
     }
     options->words = parser.next;
+    options->settings[options->full ? IPROF_SUMMARY_FULL : IPROF_SUMMARY] =
+        options->mode == MODE_SUMMARY;
     check(&parser);
 }
 

@@ -5,8 +5,9 @@
 #include <stdint.h>
 
 #include "tracepoints/backends.h"
+#include "tracepoints/settings.h"
 
-enum mode { MODE_MINIMAL, MODE_DEFAULT, MODE_FULL };
+enum mode { MODE_MINIMAL, MODE_DEFAULT, MODE_FULL, MODE_SUMMARY };
 
 /* Strings point into argv. */
 struct options {
@@ -14,7 +15,9 @@ struct options {
     char **words; /* the program and its arguments, or the traces; ends with NULL */
 
     enum mode mode;
-    bool full, profile, analysis, lossy;
+    bool full, profile, analysis, visualize;
+    bool settings[IPROF_SETTINGS];
+    int64_t dump_limit_bytes, first_iteration, last_iteration;
     const char *trace_output;
     const char *backend_list;
     bool wants_backend[BACKEND_COUNT];

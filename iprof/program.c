@@ -81,7 +81,7 @@ static void find_obstacle(struct program *program)
         program->obstacle = g_strdup_printf("%s cannot be traced: %s", program->argv[0], why);
 }
 
-static void set(struct program *program, const char *name, const char *value)
+void program_set(struct program *program, const char *name, const char *value)
 {
     debug("setting %s=%s", name, value);
     program->environment = g_environ_setenv(program->environment, name, value, true);
@@ -94,7 +94,7 @@ static void append(struct program *program, const char *name, const char *value)
     g_autofree char *list = old && *old ? g_strconcat(old, ":", value, NULL) : g_strdup(value);
 
     if (!old || !strstr(old, value))
-        set(program, name, list);
+        program_set(program, name, list);
 }
 
 static void add_shims(struct program *program, const struct options *options)
@@ -108,7 +108,7 @@ static void add_shims(struct program *program, const struct options *options)
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (options->wants_backend[i])
             g_string_append_printf(names, "%s%s", names->len ? "," : "", backends[i].name);
-    set(program, "IPROF_BACKENDS", names->str);
+    program_set(program, "IPROF_BACKENDS", names->str);
     append(program, "LD_AUDIT", audit);
     /* LD_PRELOAD splits at spaces, but the audit library finds our files by name. */
     append(program, "LD_PRELOAD",
@@ -132,11 +132,11 @@ void program_join_session(struct program *program, const char *lttng_home,
 {
     g_autofree char *notes = g_build_filename(trace_directory, NOTES_FILE, NULL);
 
-    set(program, "IPROF_NOTES", notes);
-    set(program, "LTTNG_HOME", lttng_home);
-    set(program, "LTTNG_UST_ALLOW_BLOCKING", "1");
+    program_set(program, "IPROF_NOTES", notes);
+    program_set(program, "LTTNG_HOME", lttng_home);
+    program_set(program, "LTTNG_UST_ALLOW_BLOCKING", "1");
     /* A process that gives up on a busy daemon loses its first events. */
-    set(program, "LTTNG_UST_REGISTER_TIMEOUT", "30000");
+    program_set(program, "LTTNG_UST_REGISTER_TIMEOUT", "30000");
     /* Listing the libraries takes the dynamic linker's lock, which dlopen holds as LTTng starts. */
-    set(program, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1");
+    program_set(program, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1");
 }

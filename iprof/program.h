@@ -14,6 +14,7 @@ struct program {
 /* Exits as env does when there is no such program, or it cannot be run. */
 void program_find(struct program *program, const struct options *options);
 
+void program_set(struct program *program, const char *name, const char *value);
 void program_join_session(struct program *program, const char *lttng_home,
                           const char *trace_directory);
 

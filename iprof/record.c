@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "extras.h"
 #include "launch.h"
 #include "message.h"
 #include "run_file.h"
 #include "session/session.h"
 #include "store.h"
+#include "viewer.h"
 
 static void note_outcome(const char *directory, const struct program *program,
                          const struct outcome *outcome)
@@ -28,14 +30,25 @@ int record(const struct options *options, char **trace_directory)
     struct program program;
     struct session session;
     struct store store;
+    struct extras extras;
 
     program_find(&program, options);
     session_find_daemon(&session);
     store_create(&store, options);
 
-    g_autofree char *failure = session_start(&session, options, store.path);
+    char *failure = extras_prepare(&extras, &program, options, store.path);
 
+    if (!failure)
+        failure = session_start(&session, options, store.path);
+
+    pid_t viewer = !failure && options->visualize ? viewer_start(&session) : 0;
+
+    if (viewer < 0) {
+        session_finish(&session);
+        failure = "the program was not started; try without --visualize";
+    }
     if (failure) {
+        extras_abandon(&extras);
         store_abandon(&store);
         die("%s", failure);
     }
@@ -46,11 +59,15 @@ int record(const struct options *options, char **trace_directory)
 
     debug("the program ended with status %d", outcome.status);
     note_outcome(store.path, &program, &outcome);
+    session_stop(&session);
+    viewer_wait(viewer);
     session_finish(&session);
     if (!outcome.has_started) {
+        extras_abandon(&extras);
         store_abandon(&store);
         exit(outcome.status);
     }
+    extras_finish(&extras);
     g_strfreev(program.environment);
     g_free(program.obstacle);
     g_free(program.path);

@@ -141,3 +141,13 @@ void run_read(const char *directory, GPtrArray *notes, GPtrArray *backend_names)
     json_object_put(run);
     read_notes(directory, notes);
 }
+
+void run_say_notes(const char *directory)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+    run_read(directory, notes, names);
+    for (guint i = 0; i < notes->len; i++)
+        say("%s", (char *)notes->pdata[i]);
+}

@@ -20,4 +20,6 @@ void run_add_note(const char *directory, const char *note);
  * `backend_names`. Both own their strings. */
 void run_read(const char *directory, GPtrArray *notes, GPtrArray *backend_names);
 
+void run_say_notes(const char *directory);
+
 #endif

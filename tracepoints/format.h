@@ -41,6 +41,17 @@ enum iprof_verdict {
     IPROF_IMPOSSIBLE_BANDWIDTH,
 };
 
+/* What an event of summary mode adds up. */
+enum iprof_total {
+    IPROF_TOTAL_CALLS,
+    IPROF_TOTAL_COMMANDS,
+    IPROF_TOTAL_TRANSFERS,
+    IPROF_TOTAL_SUBMITTED,
+    IPROF_TOTAL_SUSPECT,
+    IPROF_TOTALS_BEGIN,
+    IPROF_TOTALS_END,
+};
+
 enum iprof_loss {
     IPROF_LOSS_UNWRAPPED,     /* the program got this function, and we could only pass it on */
     IPROF_LOSS_UNKNOWN_BYTES, /* this function moved data, and we cannot tell how much */

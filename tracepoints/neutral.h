@@ -78,6 +78,72 @@ LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, loss,
         lttng_ust_field_integer(uint8_t, what, what)
         lttng_ust_field_integer(uint32_t, name, name)))
 NEUTRAL_URI(loss)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, total,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint8_t, kind, int32_t, tid, uint64_t, device,
+                      uint64_t, count, uint64_t, failed, uint64_t, sum, uint64_t, min, uint64_t, max),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint8_t, kind, kind)
+        lttng_ust_field_integer(int32_t, tid, tid)
+        lttng_ust_field_integer_hex(uint64_t, device, device)
+        lttng_ust_field_integer(uint64_t, count, count)
+        lttng_ust_field_integer(uint64_t, failed, failed)
+        lttng_ust_field_integer(uint64_t, sum, sum)
+        lttng_ust_field_integer(uint64_t, min, min)
+        lttng_ust_field_integer(uint64_t, max, max)))
+NEUTRAL_URI(total)
+
+/* Details: each starts with the name that it is about, and is only ever printed. */
+#define DETAIL_URI(event, fields) \
+    LTTNG_UST_TRACEPOINT_MODEL_EMF_URI(lttng_ust_iprof, event, IPROF_URI_PREFIX ";detail;fields=" fields)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, usage,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint64_t, cpu_ns, uint32_t, voluntary, uint32_t, forced),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint64_t, cpu_ns, cpu_ns)
+        lttng_ust_field_integer(uint32_t, voluntary_switches, voluntary)
+        lttng_ust_field_integer(uint32_t, forced_switches, forced)))
+DETAIL_URI(usage, "")
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, argument,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint32_t, index, const char *, parameter, const char *, type,
+                      uint64_t, size_bytes, const void *, value, size_t, value_bytes),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint32_t, index, index)
+        NEUTRAL_TEXT(parameter, parameter)
+        NEUTRAL_TEXT(type, type)
+        lttng_ust_field_integer(uint64_t, size_bytes, size_bytes)
+        lttng_ust_field_sequence_hex(uint8_t, value, value, uint16_t, value_bytes)))
+DETAIL_URI(argument, "parameter/string/c,type/string/c,value/bytes/c")
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, unknown_arguments,
+    LTTNG_UST_TP_ARGS(uint32_t, name),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)))
+DETAIL_URI(unknown_arguments, "")
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, property,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint64_t, handle, const char *, key, const char *, value),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer_hex(uint64_t, handle, handle)
+        NEUTRAL_TEXT(key, key)
+        NEUTRAL_TEXT(value, value)))
+DETAIL_URI(property, "key/string/c,value/string/c")
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, dump,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint64_t, handle, const char *, content, const char *, file,
+                      uint64_t, size_bytes),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer_hex(uint64_t, handle, handle)
+        NEUTRAL_TEXT(content, content)
+        NEUTRAL_TEXT(file, file)
+        lttng_ust_field_integer(uint64_t, size_bytes, size_bytes)))
+DETAIL_URI(dump, "content/string/c,file/string/c")
 /* clang-format on */
 
 #endif

@@ -36,8 +36,11 @@ void iprof_backend_open(struct iprof_backend *backend)
     backend->is_open = true;
     backend->library = iprof_runtime_open(backend);
     if (backend->library) {
-        for (unsigned i = 0; i < backend->function_count; i++)
-            backend->real[i] = dlsym(backend->library, backend->functions[i].symbol);
+        for (unsigned i = 0; i < backend->function_count; i++) {
+            backend->real[i] = dlsym(backend->library, backend->functions[i].name);
+            if (!backend->real[i] && *backend->functions[i].other_name)
+                backend->real[i] = dlsym(backend->library, backend->functions[i].other_name);
+        }
         dl_iterate_phdr(measure_library, backend);
     }
     iprof_hide_missing(backend);
@@ -52,7 +55,7 @@ void *iprof_find(struct iprof_backend *backend, unsigned function)
 
     /* Before we hid it, the symbol may have been bound to us in place of another library's. */
     IPROF_OWN_SCOPE;
-    void *other = dlsym(RTLD_DEFAULT, backend->functions[function].symbol);
+    void *other = dlsym(RTLD_DEFAULT, backend->functions[function].name);
 
     dlerror();
     return other == backend->functions[function].exported ? NULL : other;
@@ -102,4 +105,12 @@ void *iprof_wrap(struct iprof_backend *backend, const char *name, void *address)
     void *bound = iprof_bind(function->traced, function->signature, address);
 
     return bound ? bound : iprof_pass_through(backend, name, address);
+}
+
+void *iprof_wrap_exported(struct iprof_backend *backend, const char *name, void *address)
+{
+    for (unsigned i = 0; address && i < backend->function_count; i++)
+        if (address == backend->real[i] || address == backend->functions[i].exported)
+            return backend->functions[i].exported;
+    return iprof_pass_through(backend, name, address);
 }

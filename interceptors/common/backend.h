@@ -8,11 +8,19 @@
 
 struct iprof_function {
     const char *name;
-    const char *symbol;
-    void *exported;        /* calls real[id] */
-    void *looked_up;       /* calls looked_up[id] */
-    void *traced;          /* calls its first argument */
-    const char *signature; /* result, then parameters, in the letters of closure.c */
+    const char *other_name; /* a second symbol for it, or "" */
+    void *exported;         /* calls real[id] */
+    void *looked_up;        /* calls looked_up[id] */
+    void *traced;           /* calls its first argument */
+    const char *signature;  /* result, then parameters, in the letters of closure.c */
+};
+
+/* One signature that a function has had, for runtimes that are asked by name and version. */
+struct iprof_variant {
+    const char *name; /* without suffixes; NULL ends the table */
+    int version;      /* the first that has it */
+    bool is_per_thread;
+    int function; /* -1 if it has no wrapper */
 };
 
 struct iprof_backend {
@@ -41,6 +49,9 @@ int iprof_function_id(const struct iprof_backend *backend, const char *name);
 /* What to give a program that asked the runtime for the function `name` and would get `address`.
  * Without a wrapper, that is `address`, and the trace says so. */
 void *iprof_wrap(struct iprof_backend *backend, const char *name, void *address);
+
+/* The same, for a runtime that only ever hands out its exported functions, under any name. */
+void *iprof_wrap_exported(struct iprof_backend *backend, const char *name, void *address);
 
 /* The same, for a function that must not be wrapped because its signature is not the one we know.
  */

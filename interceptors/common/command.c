@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "clock.h"
+#include "totals.h"
 #include "tracepoints/neutral.h"
 
 bool iprof_is_timing(void)
@@ -45,14 +46,25 @@ void iprof_command_runs(struct iprof_command *command, struct iprof_name *kernel
         command->action.name = kernel;
 }
 
-void iprof_report_submit(uint64_t id, const struct iprof_action *action,
-                         const struct iprof_queue *queue)
+static void count(enum iprof_total kind, struct iprof_name *name, uint64_t value)
 {
+    iprof_count(&(struct iprof_total_key){name, 0, iprof_thread()->tid, kind}, value, false,
+                iprof_now_ns());
+}
+
+static void report_submit(uint64_t id, const struct iprof_action *action,
+                          const struct iprof_queue *queue)
+{
+    if (iprof_is_counting()) {
+        count(IPROF_TOTAL_SUBMITTED, action->name, 0);
+        return;
+    }
+
     uint32_t name = iprof_name_id(action->name);
 
-    lttng_ust_tracepoint(lttng_ust_iprof, submit, id, name, action->work, queue ? queue->device : 0,
-                         queue ? queue->handle : 0,
-                         action->work == IPROF_WORK_KERNEL ? action->sizes : NULL);
+    IPROF_EMIT(iprof_thread(), lttng_ust_iprof, submit, id, name, action->work,
+               queue ? queue->device : 0, queue ? queue->handle : 0,
+               action->work == IPROF_WORK_KERNEL ? action->sizes : NULL);
 }
 
 void iprof_report_transfer(uint64_t id, const struct iprof_action *action)
@@ -64,28 +76,37 @@ void iprof_report_transfer(uint64_t id, const struct iprof_action *action)
 
     if (action->size_bytes == IPROF_UNKNOWN_BYTES)
         iprof_report_loss(IPROF_LOSS_UNKNOWN_BYTES, action->name);
+    else if (iprof_is_counting())
+        count(IPROF_TOTAL_TRANSFERS, action->name, action->size_bytes);
     else
-        lttng_ust_tracepoint(lttng_ust_iprof, transfer, id, name, action->direction,
-                             action->size_bytes);
+        IPROF_EMIT(iprof_thread(), lttng_ust_iprof, transfer, id, name, action->direction,
+                   action->size_bytes);
+}
+
+void iprof_submit(const struct iprof_action *action, struct iprof_queue *queue,
+                  struct iprof_pending *pending)
+{
+    if (!pending->id)
+        pending->id = iprof_new_id();
+    iprof_report_transfer(pending->id, action);
+    if (!iprof_is_timing() && !pending->events[0])
+        return;
+    report_submit(pending->id, action, queue);
+    if (!queue || !pending->events[0]) {
+        iprof_report_untimed(pending->id);
+        return;
+    }
+    pending->name = action->name;
+    pending->tid = iprof_thread()->tid;
+    /* A map takes no time in proportion to its size. */
+    if (action->direction != IPROF_MAP && action->size_bytes != IPROF_UNKNOWN_BYTES)
+        pending->copied_bytes = action->size_bytes;
+    iprof_queue_push(queue, pending);
 }
 
 void iprof_command_close(struct iprof_command *command, bool succeeded)
 {
-    struct iprof_pending *pending = &command->pending;
-
     command->thread->submitting = command->outer;
-    if (!succeeded || command->is_dropped)
-        return;
-    if (!pending->id)
-        pending->id = iprof_new_id();
-    iprof_report_transfer(pending->id, &command->action);
-    if (!command->wants_time)
-        return;
-    iprof_report_submit(pending->id, &command->action, command->queue);
-    if (!command->queue || !pending->events[0]) {
-        iprof_report_untimed(pending->id);
-        return;
-    }
-    iprof_pending_moves(pending, command->action.direction, command->action.size_bytes);
-    iprof_queue_push(command->queue, pending);
+    if (succeeded && !command->is_dropped)
+        iprof_submit(&command->action, command->queue, &command->pending);
 }

@@ -46,10 +46,20 @@ void iprof_command_moves(struct iprof_command *command, enum iprof_direction dir
 /* A kernel whose name is unknown keeps the function's. */
 void iprof_command_runs(struct iprof_command *command, struct iprof_name *kernel);
 
-/* Announces one run of an action. Both return or take its correlation id. */
+/* A correlation id. */
 uint64_t iprof_new_id(void);
-void iprof_report_submit(uint64_t id, const struct iprof_action *action,
-                         const struct iprof_queue *queue);
+
+/* Reports one run of an action, and gives `pending` to the queue. Closing a command does this. */
+void iprof_submit(const struct iprof_action *action, struct iprof_queue *queue,
+                  struct iprof_pending *pending);
 void iprof_report_transfer(uint64_t id, const struct iprof_action *action);
+
+/* From where the two ends of a copy are. */
+static inline enum iprof_direction iprof_direction_of(bool is_from_host, bool is_to_host)
+{
+    if (is_from_host)
+        return is_to_host ? IPROF_HOST_TO_HOST : IPROF_HOST_TO_DEVICE;
+    return is_to_host ? IPROF_DEVICE_TO_HOST : IPROF_DEVICE_TO_DEVICE;
+}
 
 #endif

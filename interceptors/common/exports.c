@@ -3,6 +3,7 @@
  * linker still binds a reference without a version to the first version, and to no later one. */
 #include "exports.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,6 +11,8 @@
 enum { HIDDEN = 0x8000, VERSION_LINK_ONLY = 2, VERSION_ABSENT = 3 };
 
 struct tables {
+    const struct iprof_backend *backend;
+    const ElfW(Phdr) * segment; /* that holds the versions */
     const ElfW(Sym) * symbols;
     const uint32_t *hash; /* its second word is the number of symbols */
     const char *strings;
@@ -39,53 +42,51 @@ static void *table(const struct dl_phdr_info *object, ElfW(Sxword) tag)
     return NULL;
 }
 
-static bool is_missing(const struct iprof_backend *backend, const char *symbol, const void *address)
+static int find_tables(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct tables *t = data;
+
+    (void)size;
+    if (!segment_of(object, t->backend))
+        return 0;
+    t->symbols = table(object, DT_SYMTAB);
+    t->hash = table(object, DT_HASH);
+    t->strings = table(object, DT_STRTAB);
+    t->versions = table(object, DT_VERSYM);
+    t->segment = segment_of(object, t->versions);
+    return 1;
+}
+
+static bool is_missing(const struct iprof_backend *backend, const char *symbol)
 {
     int id = iprof_function_id(backend, symbol);
 
-    if (id >= 0)
+    if (id >= 0 && !*backend->functions[id].other_name)
         return !backend->real[id];
-    for (unsigned i = 0; i < backend->function_count; i++)
-        if (backend->functions[i].exported == address)
-            return !backend->real[i];
-    return false;
-}
-
-static int hide_in(struct dl_phdr_info *object, size_t size, void *data)
-{
-    const struct iprof_backend *backend = data;
-
-    (void)size;
-    if (!segment_of(object, backend))
-        return 0;
-
-    struct tables t = {table(object, DT_SYMTAB), table(object, DT_HASH), table(object, DT_STRTAB),
-                       table(object, DT_VERSYM)};
-    const ElfW(Phdr) *segment = segment_of(object, t.versions);
-
-    if (!t.symbols || !t.hash || !t.strings || !segment)
-        return 1;
-
-    char *start = (char *)t.versions - (uintptr_t)t.versions % (uintptr_t)getpagesize();
-    size_t length = (size_t)((char *)(t.versions + t.hash[1]) - start);
-    int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
-                     (segment->p_flags & PF_W ? PROT_WRITE : 0);
-
-    if (mprotect(start, length, protection | PROT_WRITE))
-        return 1;
-    for (uint32_t i = 0; i < t.hash[1]; i++) {
-        const ElfW(Sym) *symbol = &t.symbols[i];
-
-        if (symbol->st_shndx != SHN_UNDEF &&
-            is_missing(backend, t.strings + symbol->st_name,
-                       (void *)(object->dlpi_addr + symbol->st_value)))
-            t.versions[i] = HIDDEN | (backend->keeps_missing ? VERSION_LINK_ONLY : VERSION_ABSENT);
-    }
-    mprotect(start, length, protection);
-    return 1;
+    return !backend->library || !dlsym(backend->library, symbol);
 }
 
 void iprof_hide_missing(const struct iprof_backend *backend)
 {
-    dl_iterate_phdr(hide_in, (void *)backend);
+    struct tables t = {.backend = backend};
+
+    dl_iterate_phdr(find_tables, &t);
+    if (!t.symbols || !t.hash || !t.strings || !t.segment)
+        return;
+
+    char *start = (char *)t.versions - (uintptr_t)t.versions % (uintptr_t)getpagesize();
+    size_t length = (size_t)((char *)(t.versions + t.hash[1]) - start);
+    int protection = PROT_READ | (t.segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                     (t.segment->p_flags & PF_W ? PROT_WRITE : 0);
+
+    if (mprotect(start, length, protection | PROT_WRITE))
+        return;
+    for (uint32_t i = 0; i < t.hash[1]; i++) {
+        const ElfW(Sym) *symbol = &t.symbols[i];
+
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+            is_missing(backend, t.strings + symbol->st_name))
+            t.versions[i] = HIDDEN | (backend->keeps_missing ? VERSION_LINK_ONLY : VERSION_ABSENT);
+    }
+    mprotect(start, length, protection);
 }

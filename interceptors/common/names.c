@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "peek.h"
 #include "process.h"
 #include "tracepoints/neutral.h"
 
@@ -47,6 +48,15 @@ struct iprof_name *iprof_name(const struct iprof_backend *backend, const char *t
     struct iprof_name *name = found ? *found : add(backend, text);
     iprof_unlock();
     return name;
+}
+
+struct iprof_name *iprof_name_unchecked(const struct iprof_backend *backend, const char *text)
+{
+    char start[512];
+    size_t size = iprof_peek(start, text, sizeof(start));
+
+    /* So long a run of readable text is no accident. */
+    return size == sizeof(start) || memchr(start, '\0', size) ? iprof_name(backend, text) : NULL;
 }
 
 struct iprof_name *iprof_function_name(const struct iprof_backend *backend, unsigned function)

@@ -12,6 +12,8 @@ struct iprof_name;
 
 /* NULL when `text` is NULL or there is no memory. */
 struct iprof_name *iprof_name(const struct iprof_backend *backend, const char *text);
+/* For text that no runtime has vouched for. */
+struct iprof_name *iprof_name_unchecked(const struct iprof_backend *backend, const char *text);
 struct iprof_name *iprof_function_name(const struct iprof_backend *backend, unsigned function);
 
 const char *iprof_name_text(const struct iprof_name *name);

@@ -1,6 +1,5 @@
 #include "pointee.h"
 
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -18,18 +17,11 @@ struct link {
     const void *next;
 };
 
-static pthread_key_t scratch_key;
-static bool has_scratch_key;
-
-static void free_scratch(void *scratch)
+void iprof_free_scratch(struct iprof_thread *thread)
 {
-    munmap(scratch, SCRATCH_BYTES);
-    iprof_this_thread.scratch = NULL;
-}
-
-__attribute__((constructor)) static void create_scratch_key(void)
-{
-    has_scratch_key = !pthread_key_create(&scratch_key, free_scratch);
+    if (thread->scratch)
+        munmap(thread->scratch, SCRATCH_BYTES);
+    thread->scratch = NULL;
 }
 
 /* LIMIT bytes that no other field of this event uses, or NULL. */
@@ -44,8 +36,6 @@ static unsigned char *scratch(struct iprof_reader *reader)
         if (pages == MAP_FAILED)
             return NULL;
         thread->scratch = pages;
-        if (has_scratch_key)
-            pthread_setspecific(scratch_key, pages);
     }
     return reader->copies < MOST_COPIES ? thread->scratch + (size_t)LIMIT * reader->copies++ : NULL;
 }

@@ -12,6 +12,7 @@
 #include "note.h"
 #include "queue.h"
 #include "thread.h"
+#include "totals.h"
 #include "tracepoints/neutral.h"
 
 /* liblttng-ust-common exports this for liblttng-ust-fd, and installs no header for it. */
@@ -73,8 +74,10 @@ void iprof_process_start(void)
 {
     pthread_mutex_lock(&start_lock);
     leave_parents_buffers();
-    if (!is_announced)
+    if (!is_announced) {
         announce();
+        iprof_totals_begin();
+    }
     is_announced = true;
     pthread_mutex_unlock(&start_lock);
 }
@@ -103,6 +106,7 @@ static void after_fork_in_child(void)
     is_announced = false;
     shares_parents_buffers = !lttng_handles_forks;
     iprof_this_thread.errno_at = NULL;
+    iprof_writers_forget();
     iprof_queues_forget();
     after_fork();
 }
@@ -142,6 +146,8 @@ __attribute__((destructor)) static void unload(void)
 {
     IPROF_OWN_SCOPE;
 
+    if (is_announced)
+        iprof_totals_end();
     /* LTTng is about to cancel its threads. A child has none of them, and one of its own may
      * bear the same pthread_t. */
     if (shares_parents_buffers && has_other_threads())

@@ -6,6 +6,7 @@
 
 #include "clock.h"
 #include "thread.h"
+#include "totals.h"
 #include "tracepoints/neutral.h"
 #include "verdict.h"
 
@@ -38,7 +39,8 @@ void iprof_queue_init(struct iprof_queue *queue, const struct iprof_timer *timer
 
 void iprof_report_untimed(uint64_t id)
 {
-    lttng_ust_tracepoint(lttng_ust_iprof, complete, id, IPROF_UNTIMED, 0, 0);
+    if (!iprof_is_counting())
+        IPROF_EMIT(iprof_thread(), lttng_ust_iprof, complete, id, IPROF_UNTIMED, 0, 0);
 }
 
 static bool grow(struct iprof_queue *queue)
@@ -94,11 +96,18 @@ static void advance(struct iprof_queue *queue, bool stays)
 static void report(struct iprof_queue *queue, const struct iprof_pending *pending,
                    struct iprof_measure *measure)
 {
+    int64_t now_ns = iprof_now_ns();
     enum iprof_verdict verdict =
-        iprof_judge(pending, measure, iprof_now_ns(), queue->is_in_order ? &queue->previous : NULL);
+        iprof_judge(pending, measure, now_ns, queue->is_in_order ? &queue->previous : NULL);
+    enum iprof_total kind = verdict == IPROF_TIMED ? IPROF_TOTAL_COMMANDS : IPROF_TOTAL_SUSPECT;
 
-    lttng_ust_tracepoint(lttng_ust_iprof, complete, pending->id, verdict, measure->begin_ns,
-                         (int64_t)((uint64_t)measure->begin_ns + (uint64_t)measure->duration_ns));
+    if (iprof_is_counting())
+        iprof_count(&(struct iprof_total_key){pending->name, queue->device, pending->tid, kind},
+                    (uint64_t)measure->duration_ns, false, now_ns);
+    else
+        IPROF_EMIT(iprof_thread(), lttng_ust_iprof, complete, pending->id, verdict,
+                   measure->begin_ns,
+                   (int64_t)((uint64_t)measure->begin_ns + (uint64_t)measure->duration_ns));
 }
 
 /* Returns false if another thread is at it. */

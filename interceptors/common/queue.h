@@ -16,6 +16,9 @@ struct iprof_pending {
     void *events[2];                   /* the API's own */
     int64_t submitted_ns, returned_ns; /* the host's time around the submitting call */
     uint64_t copied_bytes;
+    uint64_t epoch; /* the API's own */
+    struct iprof_name *name;
+    int32_t tid; /* of the submitting thread */
 };
 
 struct iprof_measure {
@@ -55,6 +58,11 @@ void iprof_queue_init(struct iprof_queue *queue, const struct iprof_timer *timer
 /* Takes over the events, and reports a few commands that have finished. */
 void iprof_queue_push(struct iprof_queue *queue, const struct iprof_pending *pending);
 
+static inline bool iprof_queue_is_empty(const struct iprof_queue *queue)
+{
+    return !__atomic_load_n(&queue->count, __ATOMIC_RELAXED);
+}
+
 /* Reports what has finished. Out of order, it looks only so far past commands that have not. */
 void iprof_queue_harvest(struct iprof_queue *queue);
 void iprof_harvest_all(const struct iprof_timer *timer);
@@ -73,12 +81,5 @@ bool iprof_queue_drain(struct iprof_queue *queue, int64_t deadline_ns);
 void iprof_queues_forget(void);
 
 void iprof_report_untimed(uint64_t id);
-
-/* Only copies and fills take time in proportion to their size. */
-static inline void iprof_pending_moves(struct iprof_pending *pending,
-                                       enum iprof_direction direction, uint64_t size_bytes)
-{
-    pending->copied_bytes = direction == IPROF_MAP || size_bytes == UINT64_MAX ? 0 : size_bytes;
-}
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "writer.h"
+
 struct iprof_backend;
 
 struct iprof_thread {
@@ -13,17 +15,38 @@ struct iprof_thread {
     unsigned depth;  /* traced calls that it is in */
     unsigned is_own; /* not zero while iprof's code runs: calls made then are not recorded */
     const struct iprof_backend *submitting; /* whose command is being submitted, if any */
-    unsigned char *scratch;                 /* belongs to pointee.c */
+    struct iprof_name *launching; /* the kernel that a higher layer is launching, if any */
+    struct iprof_writer *writer;
+    int32_t tid;
+    unsigned char *scratch; /* belongs to pointee.c */
+};
+
+struct iprof_usage {
+    int64_t cpu_ns, voluntary_switches, forced_switches;
 };
 
 /* Lives on the stack for one call. */
 struct iprof_frame {
     int saved_errno;
+    union { /* belongs to measure.c */
+        int64_t begin_ns;
+        struct iprof_usage usage;
+    };
 };
 
 extern __thread struct iprof_thread iprof_this_thread;
 
 void iprof_thread_start(struct iprof_thread *thread);
+
+/* For code that may run outside any traced call, as at exit. */
+static inline struct iprof_thread *iprof_thread(void)
+{
+    struct iprof_thread *thread = &iprof_this_thread;
+
+    if (__builtin_expect(!thread->errno_at, 0))
+        iprof_thread_start(thread);
+    return thread;
+}
 
 /* Returns NULL if the call is iprof's own. */
 static inline struct iprof_thread *iprof_call_begin(struct iprof_frame *frame)

@@ -7,16 +7,18 @@
 #include "backend.h"
 #include "closure.h"
 #include "command.h"
+#include "measure.h"
 #include "peek.h"
 #include "pointee.h"
+#include "settings.h"
 #include "thread.h"
 
 /* Out of line, so that a call which is not recorded needs no stack frame. */
 #define IPROF_WRAPPER __attribute__((noinline))
 
 /* By an alias, so that nothing in the shim reaches the function through the dynamic linker. */
-#define IPROF_EXPORT(name, symbol)                             \
-    extern name##_function iprof_export_##name __asm__(symbol) \
+#define IPROF_EXPORT(name, symbol)                                \
+    extern name##_function iprof_export_##symbol __asm__(#symbol) \
         __attribute__((alias("exported_" #name), visibility("default")))
 
 /* Whether the runtime is calling one of its own exported functions on behalf of a traced call. */

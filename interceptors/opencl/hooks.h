@@ -2,8 +2,23 @@
 #ifndef IPROF_OPENCL_HOOKS_H
 #define IPROF_OPENCL_HOOKS_H
 
+#include <string.h>
+
 #include "interceptors/common/command.h"
 #include "opencl/api.h"
+
+/* Answers a clGet...Info call in the runtime's place. */
+static inline cl_int opencl_answer(const void *answer, size_t size, size_t room, void *value,
+                                   size_t *size_out)
+{
+    if (value && room < size)
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, answer, size);
+    if (size_out)
+        *size_out = size;
+    return CL_SUCCESS;
+}
 
 /* timing.c */
 void opencl_command_begin(struct iprof_command *command, cl_command_queue queue, cl_event **event);
@@ -18,6 +33,30 @@ void opencl_launched(struct iprof_command *command, cl_kernel kernel, cl_uint di
                      const size_t *global, const size_t *local);
 /* Without an image, the region's width is in bytes. */
 uint64_t opencl_region_bytes(cl_mem image, const size_t *region);
+
+/* programs.c */
+void opencl_source_given(cl_program program, cl_uint count, const char **strings,
+                         const size_t *lengths);
+void opencl_il_given(cl_program program, const void *il, size_t size);
+void opencl_built(cl_program program, cl_int status, bool has_callback);
+void opencl_program_used(cl_program program);
+
+/* arguments.c */
+void opencl_argument_set(cl_kernel kernel, cl_uint index, size_t size, const void *value);
+void opencl_pointer_set(cl_kernel kernel, cl_uint index, const void *pointer);
+
+/* buffer_dumps.c */
+void opencl_buffer_made(cl_mem buffer);
+void opencl_memory_shared(const void *start, size_t size);
+void opencl_user_events_changed(int change);
+void opencl_dump_kernel_created(cl_kernel kernel, cl_kernel original);
+void opencl_dump_argument(cl_kernel kernel, cl_uint index, void *value, bool is_pointer);
+void opencl_dump_before(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                        const cl_event *waits);
+void opencl_dump_after(cl_command_queue queue, cl_kernel kernel);
+
+/* properties.c */
+void opencl_report_properties(void);
 
 /* command_buffers.c */
 void opencl_buffer_created(const void *buffer, cl_command_queue queue);

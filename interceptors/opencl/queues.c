@@ -136,20 +136,6 @@ cl_command_queue hook_clCreateCommandQueueWithPropertiesKHR(
 }
 #endif
 
-static cl_int answer_list(const struct opencl_queue *queue, size_t room, void *value,
-                          size_t *size_out)
-{
-    size_t size = queue->list_length * sizeof(*queue->list);
-
-    if (value && room < size)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, queue->list, size);
-    if (size_out)
-        *size_out = size;
-    return CL_SUCCESS;
-}
-
 cl_int hook_clGetCommandQueueInfo(clGetCommandQueueInfo_function *real, cl_command_queue handle,
                                   cl_command_queue_info name, size_t room, void *value,
                                   size_t *size_out)
@@ -159,7 +145,8 @@ cl_int hook_clGetCommandQueueInfo(clGetCommandQueueInfo_function *real, cl_comma
 
     if (queue && queue->has_other_list && name == CL_QUEUE_PROPERTIES_ARRAY &&
         real(handle, name, 0, NULL, &size) == CL_SUCCESS)
-        return answer_list(queue, room, value, size_out);
+        return opencl_answer(queue->list, queue->list_length * sizeof(*queue->list), room, value,
+                             size_out);
 
     cl_int status = real(handle, name, room, value, size_out);
 

@@ -9,8 +9,10 @@ static struct iprof_map kernel_names;
 /* A new kernel may have the handle of one that was released. */
 void opencl_kernels_created(const cl_kernel *kernels, cl_uint count)
 {
-    for (cl_uint i = 0; i < count; i++)
+    for (cl_uint i = 0; i < count; i++) {
         iprof_map_take(&kernel_names, kernels[i]);
+        opencl_dump_kernel_created(kernels[i], NULL);
+    }
 }
 
 struct iprof_name *opencl_kernel_name(cl_kernel kernel)

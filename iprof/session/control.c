@@ -13,13 +13,7 @@
  * whose daemons are stuck, until the guardian ends them. */
 enum { BLOCKING_TIMEOUT_US = 3000000 };
 
-enum { METADATA_PERIOD_US = 20000, METADATA_PACKET_BYTES = 256 * 1024 };
-
-/* It goes into the trace, where it tells runs apart. */
-static const char *session_name(const struct session *session)
-{
-    return strrchr(session->home, '/') + 1;
-}
+enum { LIVE_PERIOD_US = 100000, METADATA_PERIOD_US = 20000, METADATA_PACKET_BYTES = 256 * 1024 };
 
 static int add_channel(struct lttng_handle *handle, const struct buffers *buffers,
                        const struct options *options)
@@ -34,7 +28,8 @@ static int add_channel(struct lttng_handle *handle, const struct buffers *buffer
     channel->attr.subbuf_size = buffers->packet_bytes;
     channel->attr.num_subbuf = buffers->packet_count;
     lttng_channel_set_monitor_timer_interval(channel, 0);
-    lttng_channel_set_blocking_timeout(channel, options->lossy ? 0 : BLOCKING_TIMEOUT_US);
+    lttng_channel_set_blocking_timeout(channel,
+                                       options->settings[IPROF_LOSSY] ? 0 : BLOCKING_TIMEOUT_US);
 
     int code = lttng_enable_channel(handle, channel);
 
@@ -53,21 +48,21 @@ static int add_channel(struct lttng_handle *handle, const struct buffers *buffer
  * before then, none of its events can be read. */
 static int write_metadata_early(struct lttng_handle *handle)
 {
-	struct lttng_channel *channel = lttng_channel_create(&handle->domain);
+    struct lttng_channel *channel = lttng_channel_create(&handle->domain);
 
-	if (!channel)
-		return -LTTNG_ERR_NOMEM;
-	g_strlcpy(channel->name, "metadata", sizeof(channel->name));
-	channel->enabled = 1;
-	channel->attr.overwrite = 0;
-	channel->attr.subbuf_size = METADATA_PACKET_BYTES;
-	channel->attr.num_subbuf = 2;
-	channel->attr.switch_timer_interval = METADATA_PERIOD_US;
+    if (!channel)
+        return -LTTNG_ERR_NOMEM;
+    g_strlcpy(channel->name, "metadata", sizeof(channel->name));
+    channel->enabled = 1;
+    channel->attr.overwrite = 0;
+    channel->attr.subbuf_size = METADATA_PACKET_BYTES;
+    channel->attr.num_subbuf = 2;
+    channel->attr.switch_timer_interval = METADATA_PERIOD_US;
 
-	int code = lttng_enable_channel(handle, channel);
+    int code = lttng_enable_channel(handle, channel);
 
-	lttng_channel_destroy(channel);
-	return code;
+    lttng_channel_destroy(channel);
+    return code;
 }
 
 /* By log level rather than by name: each process matches every rule against every event. */
@@ -95,18 +90,28 @@ static int enable_events(struct lttng_handle *handle, const struct options *opti
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         for (const char *const *provider = backends[i].providers; *provider && code >= 0;
              provider++)
-            if (options->wants_backend[i])
+            if (options->wants_backend[i] && options->mode != MODE_SUMMARY)
                 code = enable(handle, *provider,
                               loglevels[options->full ? MODE_FULL : options->mode], NULL);
     return code;
 }
 
-static int create(const struct session *session)
+static struct lttng_session_descriptor *describe(const struct session *session)
 {
+    g_autofree char *control = g_strdup_printf("tcp://127.0.0.1:%d", session->ports[PORT_CONTROL]);
+    g_autofree char *data = g_strdup_printf("tcp://127.0.0.1:%d", session->ports[PORT_DATA]);
+
+    if (session->relay)
+        return lttng_session_descriptor_live_network_create(session_name(session), control, data,
+                                                            LIVE_PERIOD_US);
     /* The daemon's working directory: this path is short and plain whatever the real one is, and
      * needs no permission on the directories above. */
-    struct lttng_session_descriptor *descriptor =
-        lttng_session_descriptor_local_create(session_name(session), "/proc/self/cwd");
+    return lttng_session_descriptor_local_create(session_name(session), "/proc/self/cwd");
+}
+
+static int create(const struct session *session)
+{
+    struct lttng_session_descriptor *descriptor = describe(session);
     enum lttng_error_code code =
         descriptor ? lttng_create_session_ext(descriptor) : LTTNG_ERR_NOMEM;
 
@@ -137,8 +142,10 @@ int control_start(const struct session *session)
 
     if (code >= 0)
         code = add_channel(handle, &buffers, session->options);
-    if (code >= 0) code = write_metadata_early(handle);
-if (code >= 0) code = enable_events(handle, session->options);
+    if (code >= 0 && !session->relay)
+        code = write_metadata_early(handle);
+    if (code >= 0)
+        code = enable_events(handle, session->options);
     if (code >= 0)
         code = lttng_start_tracing(session_name(session));
     lttng_destroy_handle(handle);
@@ -155,6 +162,9 @@ int control_stop(const struct session *session)
     debug("tracing has stopped");
     while (code >= 0 && (code = lttng_data_pending(session_name(session))) > 0)
         g_usleep(2000);
+    /* That is how a live reader learns that nothing more will come. */
+    if (code >= 0 && session->relay)
+        code = lttng_destroy_session_no_wait(session_name(session));
     return MIN(code, 0);
 }
 

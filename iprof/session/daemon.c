@@ -23,15 +23,15 @@ static char *log_path(const struct session *session)
     return g_build_filename(session->home, "log", NULL);
 }
 
-static G_GNUC_NORETURN void become_daemon(const struct session *session)
+void daemon_execute(const struct session *session, const char *path, char *const *argv)
 {
     g_autofree char *log = log_path(session);
-    int fd = open(log, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = open(log, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
     sigset_t none;
 
     if (!is_debugging)
         dup2(fd, STDERR_FILENO);
-    setpgid(0, 0);
+    setpgid(0, session->daemon);
     raise_descriptor_limit();
     umask(077);
     sigemptyset(&none);
@@ -45,11 +45,8 @@ static G_GNUC_NORETURN void become_daemon(const struct session *session)
         fprintf(stderr, "cannot run it as another user than root: %s\n", strerror(errno));
         _exit(1);
     }
-    /* It cannot be told to open no port for Java and Python agents, but it can be given one that
-     * it may not have, and leave the usual ones to other daemons. */
-    execl(session->daemon_path, "lttng-sessiond", "--no-kernel", "--sig-parent",
-          "--agent-tcp-port=1", "--load", "/proc/self/cwd", NULL);
-    fprintf(stderr, "cannot run %s: %s\n", session->daemon_path, strerror(errno));
+    execv(path, argv);
+    fprintf(stderr, "cannot run %s: %s\n", path, strerror(errno));
     _exit(1);
 }
 
@@ -69,6 +66,11 @@ static char *last_log_line(const struct session *session)
 
 char *daemon_start(struct session *session)
 {
+    /* It cannot be told to open no port for Java and Python agents, but it can be given one that
+     * it may not have, and leave the usual ones to other daemons. Nor does it load the user's
+     * sessions. */
+    char *const argv[] = {"lttng-sessiond",     "--no-kernel",           "--sig-parent",
+                          "--agent-tcp-port=1", "--load=/proc/self/cwd", NULL};
     sigset_t awaited;
 
     sigemptyset(&awaited);
@@ -78,7 +80,7 @@ char *daemon_start(struct session *session)
     accept_daemons_signals(true);
     session->daemon = fork();
     if (!session->daemon)
-        become_daemon(session);
+        daemon_execute(session, session->daemon_path, argv);
 
     bool is_ready =
         session->daemon > 0 &&
@@ -183,6 +185,8 @@ const char *daemon_check(const struct session *session, struct health *health)
         health->consumer = find_consumer(session->daemon);
     if (health->consumer && !is_in_state(health->consumer, "RSDTt"))
         return "LTTng's consumer daemon died, which ended the recording early";
+    if (session->relay && !is_in_state(session->relay, "RSDTt"))
+        return "LTTng's relay daemon died, which ended the recording early";
     if (is_stalled(session, health))
         return "LTTng was stuck for 5 s, so the recording was ended rather than hold the program";
     return NULL;

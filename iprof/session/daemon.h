@@ -9,6 +9,10 @@
 /* NULL once it takes commands; otherwise why not. */
 char *daemon_start(struct session *session);
 
+/* In a child: runs one of LTTng's daemons, as their user and in their process group. */
+G_GNUC_NORETURN void daemon_execute(const struct session *session, const char *path,
+                                    char *const *argv);
+
 void daemon_kill(const struct session *session);
 
 /* A zeroed one is ready for use. */

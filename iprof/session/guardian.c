@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@
 #include "iprof/message.h"
 #include "iprof/run_file.h"
 #include "iprof/store.h"
+#include "relay.h"
 #include "unfinished.h"
 
 enum { CHECK_PERIOD_MS = 200, COMMAND_PATIENCE_S = 30 };
@@ -71,6 +73,8 @@ static char *start(struct session *session, struct health *health)
 
     char *failure = daemon_start(session);
 
+    if (!failure && session->options->visualize)
+        failure = relay_start(session);
     if (failure)
         return failure;
     debug("lttng-sessiond is process %d, at home in %s", session->daemon, session->home);
@@ -96,6 +100,10 @@ static char *watch(const struct session *session, struct health *health)
     const char *failure = command(session, health, control_stop);
 
     problem = daemon_check(session, health);
+    /* The relay is needed until iprof's live reader has had everything. */
+    if (was_told && !problem && !failure && send(session->socket, "", 1, MSG_NOSIGNAL) == 1)
+        while (read(session->socket, &word, 1) > 0)
+            ;
     if (!problem && failure)
         return g_strdup_printf("LTTng could not finish the trace (%s), so its end may be missing",
                                failure);
@@ -106,9 +114,11 @@ static char *watch(const struct session *session, struct health *health)
 void clean_up(const struct session *session, const char *problem)
 {
     daemon_kill(session);
+    relay_tidy(session);
     take_from_daemons(session->ctf_directory);
     remove_tree(session->home);
-    if (!problem)
+    /* A live session's timer closes packets at any time, so the signs mean nothing there. */
+    if (!problem && !session->options->visualize)
         note_unfinished_packets(session);
     run_file_finish(session->trace_directory, problem);
 }
@@ -129,6 +139,7 @@ void guard(struct session *session)
     g_autofree char *problem = start(session, &health);
     struct session_report report = {.daemon = session->daemon};
 
+    memcpy(report.ports, session->ports, sizeof(report.ports));
     g_strlcpy(report.failure, problem ? problem : "", sizeof(report.failure));
     send(session->socket, &report, sizeof(report), MSG_NOSIGNAL);
     if (!problem)

@@ -48,7 +48,7 @@ char *session_start(struct session *session, const struct options *options,
     int ends[2];
 
     session->options = options;
-    session->buffers = buffers_here(false);
+    session->buffers = buffers_here(options->visualize);
     session->trace_directory = trace_directory;
     session->ctf_directory = g_strdup_printf("%s/host-%s", trace_directory, host);
     if (mkdir(session->ctf_directory, 0700) ||
@@ -71,17 +71,31 @@ char *session_start(struct session *session, const struct options *options,
         g_strlcpy(report.failure, "the process that starts LTTng failed; try again with --debug",
                   sizeof(report.failure));
     session->daemon = report.daemon;
+    memcpy(session->ports, report.ports, sizeof(report.ports));
     if (!*report.failure)
         return NULL;
     session_finish(session);
     return g_strdup(report.failure);
 }
 
+const char *session_name(const struct session *session)
+{
+    return strrchr(session->home, '/') + 1;
+}
+
+void session_stop(struct session *session)
+{
+    char word;
+
+    if (send(session->socket, "", 1, MSG_NOSIGNAL) == 1 && read(session->socket, &word, 1) == 1)
+        debug("the trace is whole");
+}
+
 void session_finish(struct session *session)
 {
     int status = -1;
 
-    send(session->socket, "", 1, MSG_NOSIGNAL);
+    shutdown(session->socket, SHUT_WR);
     if (session->guardian > 0)
         waitpid(session->guardian, &status, 0);
     close(session->socket);

@@ -8,6 +8,8 @@
 #include "buffers.h"
 #include "iprof/options.h"
 
+enum port { PORT_CONTROL, PORT_DATA, PORT_LIVE, PORTS };
+
 struct session {
     const struct options *options;
     char *daemon_path;
@@ -16,7 +18,9 @@ struct session {
     char *home;          /* LTTNG_HOME: sockets and logs */
     struct buffers buffers;
     pid_t guardian, daemon; /* the daemon leads the process group of LTTng's processes */
-    int socket;             /* between iprof and the guardian */
+    pid_t relay;            /* only for a live view, as are its ports */
+    int ports[PORTS];
+    int socket; /* between iprof and the guardian */
 };
 
 /* Exits if LTTng is not installed. */
@@ -26,12 +30,19 @@ void session_find_daemon(struct session *session);
 char *session_start(struct session *session, const struct options *options,
                     const char *trace_directory);
 
-/* Waits until the trace is whole on disk, and the daemons are gone. */
+/* It goes into the trace, where it tells runs apart. */
+const char *session_name(const struct session *session);
+
+/* Waits until the trace is whole on disk. A relay goes on serving it. */
+void session_stop(struct session *session);
+
+/* Waits until the daemons are gone. */
 void session_finish(struct session *session);
 
 /* What the guardian tells iprof, once. */
 struct session_report {
     pid_t daemon;
+    int ports[PORTS];
     char failure[512];
 };
 

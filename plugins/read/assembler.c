@@ -1,5 +1,6 @@
 #include "assembler.h"
 
+#include "counted.h"
 #include "flight.h"
 #include "neutral.h"
 #include "tracepoints/format.h"
@@ -19,6 +20,7 @@ struct process_state {
         const struct name *name;
     } cached_names[CACHED_NAMES];
     struct flight flight;
+    struct counted counted;
 };
 
 struct thread_state {
@@ -192,6 +194,12 @@ static void report_untimed(const struct in_flight *command, void *outlet)
     outlet_gap(outlet, GAP_UNTIMED, command->name, 1);
 }
 
+static void end_process(struct assembler *assembler, struct process_state *process)
+{
+    flight_clear(&process->flight, report_untimed, assembler->outlet);
+    counted_finish(&process->counted, assembler->outlet);
+}
+
 static void report_fact(struct assembler *assembler, const struct thread_state *thread,
                         const struct event *event, enum fact fact, const struct name *value)
 {
@@ -206,7 +214,7 @@ static void start_process(struct assembler *assembler, struct thread_state *thre
     g_autofree char *version = neutral_text(&at);
     g_autofree char *command = neutral_text(&at);
 
-    flight_clear(&thread->process->flight, report_untimed, assembler->outlet);
+    end_process(assembler, thread->process);
     report_fact(assembler, thread, event, FACT_IPROF_VERSION, plain(version));
     report_fact(assembler, thread, event, FACT_LTTNG_VERSION,
                 plain(assembler->origin->lttng_version));
@@ -281,6 +289,7 @@ static G_GNUC_NO_INLINE const struct name *feed_neutral(struct assembler *assemb
 {
     const struct transfer_payload *transfer = (const void *)event->payload;
     const struct device_payload *device = (const void *)event->payload;
+    const struct detail_payload *detail = (const void *)event->payload;
     const struct loss_payload *loss = (const void *)event->payload;
     struct process_state *process = thread->process;
     const struct name *name = NULL;
@@ -311,6 +320,12 @@ static G_GNUC_NO_INLINE const struct name *feed_neutral(struct assembler *assemb
         outlet_gap(assembler->outlet,
                    loss->what == IPROF_LOSS_UNWRAPPED ? GAP_UNWRAPPED : GAP_UNKNOWN_BYTES, name, 1);
         break;
+    case ROLE_TOTAL:
+        counted_add(&process->counted, (const void *)event->payload, name_of(process, detail->name),
+                    process->process, event->time_ns, assembler->outlet);
+        break;
+    case ROLE_DETAIL:
+        return name_of(process, detail->name);
     case ROLE_NEWER_FORMAT:
         outlet_note(assembler->outlet,
                     "some events are in the format of a later iprof, and were skipped");
@@ -379,7 +394,7 @@ void assembler_finish(struct assembler *assembler)
     unwind_all(assembler, GAP_OPEN_CALL);
     g_hash_table_iter_init(&processes, assembler->processes);
     while (g_hash_table_iter_next(&processes, NULL, &process))
-        flight_clear(&((struct process_state *)process)->flight, report_untimed, assembler->outlet);
+        end_process(assembler, process);
     g_hash_table_unref(assembler->threads);
     g_hash_table_unref(assembler->processes);
     g_free(assembler);

@@ -20,6 +20,8 @@ enum role {
     ROLE_COMPLETE,
     ROLE_TRANSFER,
     ROLE_LOSS,
+    ROLE_TOTAL,
+    ROLE_DETAIL,
 };
 
 enum failure { FAILS_NEVER, FAILS_IF_NONZERO, FAILS_IF_ZERO };

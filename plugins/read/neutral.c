@@ -13,6 +13,7 @@ static const struct {
     {ROLE_COMPLETE, "complete", "id:8,verdict:1,begin_ns:8,end_ns:8,"},
     {ROLE_TRANSFER, "transfer", "id:8,name:4,direction:1,size_bytes:8,"},
     {ROLE_LOSS, "loss", "what:1,name:4,"},
+    {ROLE_TOTAL, "total", "name:4,kind:1,tid:4,device:8,count:8,failed:8,sum:8,min:8,max:8,"},
 };
 
 enum role neutral_role(const struct event_type *type)
@@ -28,7 +29,8 @@ enum role neutral_role(const struct event_type *type)
     for (size_t i = 0; name && i < G_N_ELEMENTS(events); i++)
         if (!strcmp(name + 1, events[i].name) && g_str_has_prefix(layout->str, events[i].layout))
             return events[i].role;
-    return ROLE_FOREIGN;
+    return strstr(type->uri, ";detail;") && g_str_has_prefix(layout->str, "name:4,") ? ROLE_DETAIL
+                                                                                     : ROLE_FOREIGN;
 }
 
 char *neutral_text(const unsigned char **at)

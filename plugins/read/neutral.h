@@ -44,6 +44,17 @@ struct PACKED loss_payload {
     uint32_t name;
 };
 
+struct PACKED total_payload {
+    uint32_t name;
+    uint8_t kind;
+    int32_t tid;
+    uint64_t device, count, failed, sum, min, max;
+};
+
+struct PACKED detail_payload {
+    uint32_t name;
+};
+
 /* The role of a neutral event whose fields start as its payload here does; else ROLE_FOREIGN. */
 enum role neutral_role(const struct event_type *type);
 

@@ -10,6 +10,7 @@ enum record_kind {
     RECORD_CALL,     /* `detail` is whether it failed */
     RECORD_COMMAND,  /* device work with a good time; `thread` submitted it */
     RECORD_TRANSFER, /* `detail` is its enum iprof_direction */
+    RECORD_TOTAL,    /* of many records of the kind in `detail`, added up by the program */
     RECORD_EVENT,    /* one event with its fields, for views that ask for them */
     RECORD_GAP,      /* `detail` is its enum gap; `name` may be NULL */
     RECORD_FACT,     /* `detail` is its enum fact, and `name` its value */
@@ -41,11 +42,18 @@ struct record {
         int64_t duration_ns; /* of a call or a command */
         uint64_t size_bytes; /* of a transfer */
         uint64_t count;      /* of a gap */
+        uint64_t device;     /* of a total */
     };
     union {
         const struct command *command;
         const struct event *event;
+        const struct statistic *statistic;
     };
+};
+
+/* Of nanoseconds or bytes. `min` is meaningless while `count` is 0. */
+struct statistic {
+    uint64_t sum, count, min, max, failed;
 };
 
 struct command {

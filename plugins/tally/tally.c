@@ -46,6 +46,10 @@ static void finish(struct view *view)
     const struct facts *facts = tally->metadata ? &tally->facts : NULL;
     struct summary summary;
 
+    if (tally->totals.splits_kernels && tally->totals.has_sums)
+        completeness_add(
+            &view->completeness, GAP_NOTE,
+            catalog_name("", 0, "kernels recorded in summary mode cannot be split by size"), 1);
     summary_build(&summary, &tally->totals, view, tally->extended);
     if (tally->json)
         write_json(&summary, facts, view);

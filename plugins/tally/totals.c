@@ -46,7 +46,11 @@ void statistic_merge(struct statistic *into, const struct statistic *from)
 static G_GNUC_NO_INLINE struct total *find(struct totals *totals, const struct record *record,
                                            uint64_t device)
 {
-    struct total_key key = {record->thread, record->name, record->kind, device, {0}};
+    struct total_key key = {record->thread,
+                            record->name,
+                            record->kind == RECORD_TOTAL ? record->detail : record->kind,
+                            device,
+                            {0}};
 
     if (totals->splits_kernels && record->kind == RECORD_COMMAND)
         memcpy(key.sizes, record->command->sizes, sizeof(key.sizes));
@@ -83,6 +87,10 @@ bool totals_add(struct totals *totals, const struct record *records, size_t coun
 
     for (const struct record *record = records; record < records + count; record++) {
         if (record->kind > RECORD_TRANSFER) {
+            if (record->kind == RECORD_TOTAL)
+                statistic_merge(&find(totals, record, record->device)->statistic,
+                                record->statistic);
+            totals->has_sums |= record->kind == RECORD_TOTAL;
             has_others = true;
             continue;
         }

@@ -6,11 +6,6 @@
 
 #include "plugins/records/record.h"
 
-/* Of nanoseconds or bytes. `min` is meaningless while `count` is 0. */
-struct statistic {
-    uint64_t sum, count, min, max, failed;
-};
-
 struct total_key {
     const struct thread *thread;
     const struct name *name;
@@ -28,6 +23,7 @@ enum { RECENT_TOTALS = 4096 };
 
 struct totals {
     bool splits_kernels;
+    bool has_sums;   /* from summary mode, which knows no sizes to split by */
     GHashTable *all; /* a set of struct total */
     struct total *recent[RECENT_TOTALS];
 };

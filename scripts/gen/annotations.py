@@ -25,7 +25,7 @@ SETTINGS = {
     "keep-missing": 0,
     "level": 1,
     "library": 1,
-    "link-name": 2,
+    "other-name": 2,
     "missing": 1,
     "needs": 1,
     "needs-shared": 1,
@@ -37,7 +37,7 @@ SETTINGS = {
     "versions": 1,
 }
 REQUIRED = ("backend", "title", "level", "library", "provider", "include", "functions", "needs")
-VERBS = ("after", "always", "before", "command", "hook", "mode", "result", "skip", "transfer")
+VERBS = ("after", "always", "before", "command", "hook", "mode", "on-request", "result", "skip", "transfer")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ def _write_api(api: Api, directory: Path) -> None:
     source.add(
         "extern struct iprof_backend backend;",
         "extern void *real_functions[];",
+        "extern const struct iprof_variant variants[];",
         "",
         "/* The runtime's own function, or NULL if it has none. */",
         "#define REAL(name) ((name##_function *)real_functions[ID_##name])",

@@ -24,7 +24,7 @@ class Field:
 def _value(dictionary: Dictionary, name: str, value: str, ctype: Type, shown_as: Line | None) -> Field:
     reference = dictionary.reference(ctype, shown_as)
     if ctype.kind is Kind.STRUCT:
-        macro = f"lttng_ust_field_array_hex(uint8_t, {name}, &{value}, sizeof({value}))"
+        macro = f"lttng_ust_field_array_hex(uint8_t, {name}, &{value}, sizeof({ctype.names[0]}))"
         return Field(name, macro, f"one/{reference}")
     if ctype.kind is Kind.POINTER:
         macro = f"lttng_ust_field_integer_hex(uintptr_t, {name}, (uintptr_t){value})"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import emit_wrappers
+from . import emit_wrappers, variants
 from .dictionary import chained_structs
 from .headers import Kind, Type
 from .model import Api, Function
@@ -20,12 +20,12 @@ def _ffi_letter(ctype: Type) -> str:
     return f"IPROF_INTEGER({'int' if ctype.kind is Kind.ENUM else ctype.names[-1]})"
 
 
-def _row(function: Function, symbol: str) -> str:
+def _row(function: Function, other_name: str) -> str:
     name = function.name
     types = [function.prototype.result, *(item.type for item in function.prototype.parameters)]
     letters = ", ".join(_ffi_letter(ctype) for ctype in types)
     wrappers = f"exported_{name}, looked_up_{name}, traced_{name}"
-    return f'{{"{name}", "{symbol}", {wrappers},\n (const char[]){{{letters}, 0}}}},'
+    return f'{{"{name}", "{other_name}", {wrappers},\n (const char[]){{{letters}, 0}}}},'
 
 
 def _write_chained_size(source: Source, api: Api) -> None:
@@ -39,9 +39,8 @@ def _write_chained_size(source: Source, api: Api) -> None:
 
 def _write_backend(source: Source, api: Api) -> None:
     annotations = api.annotations
-    links = dict(line.text.split() for line in annotations.lines("link-name"))
     with source.block("static const struct iprof_function functions[] = {", "};\n"):
-        source.add(*(_row(item, links.get(item.name, item.name)) for item in api.functions))
+        source.add(*(_row(item, api.other_names.get(item.name, "")) for item in api.functions))
     with source.block("struct iprof_backend backend = {", "};\n"):
         source.add(
             f'.name = "{annotations.text("backend")}",',
@@ -82,6 +81,7 @@ def write(api: Api, directory: Path) -> None:
     _write_chained_size(source, api)
     for function in api.functions:
         emit_wrappers.write_function(source, api, function)
+    variants.write(source, api)
     _write_backend(source, api)
     source.write()
     _write_versions(api, directory)

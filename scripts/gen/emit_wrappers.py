@@ -85,7 +85,7 @@ def _record_exit(source: Source, api: Api, function: Function) -> None:
             source.add(text)
         if has_chain(api, parameter):
             source.add(f"{span}_next = iprof_read_chain(&iprof_reader, {span}, chained_size);")
-    source.add(f"lttng_ust_do_tracepoint({_event(function, 'exit')}, &iprof_call);")
+    source.add(f"IPROF_EMIT(iprof_thread, {_event(function, 'exit')}, &iprof_call);")
 
 
 def _succeeded(function: Function) -> str:
@@ -140,8 +140,29 @@ def _call(source: Source, function: Function) -> None:
     source.add("iprof_call_returned(iprof_thread, &iprof_frame);")
     if function.status_parameter:
         source.add(f"iprof_call.status = *{function.status_parameter};")
-    if function.pointers or function.after or function.command or function.transfer:
-        source.add(f"__attribute__((unused)) const bool iprof_ok = {_succeeded(function)};")
+    source.add(f"const bool iprof_ok = {_succeeded(function)};")
+
+
+def _on_request(source: Source, function: Function) -> None:
+    """Like `after`, for functions too busy to pay for it unless the user has asked for something."""
+    for line in function.on_request:
+        with source.block("if (iprof_settings.wants_details && iprof_ok) {"):
+            source.add("iprof_own_begin(iprof_thread);")
+            source.quote(line, f"{line.text};")
+            source.add("iprof_own_end(iprof_thread);")
+
+
+def _loglevel(function: Function) -> str:
+    return f"IPROF_LOGLEVEL_{function.mode.upper()}"
+
+
+def _measure_end(source: Source, api: Api, function: Function) -> None:
+    failed = ["!iprof_ok"]
+    if function.result == "status":
+        failed += [f"iprof_result != {name}" for name in api.annotations.words("benign")]
+    which = f"&backend, ID_{function.name}, {_loglevel(function)}"
+    source.add("if (iprof_settings.measures_calls)")
+    source.add(f"\tiprof_measure_end(iprof_thread, &iprof_frame, {which}, {' && '.join(failed)});")
 
 
 def _write_traced(source: Source, api: Api, function: Function) -> None:
@@ -153,13 +174,16 @@ def _write_traced(source: Source, api: Api, function: Function) -> None:
             source.add(_leave_with(function, _forward(function, "iprof_real")))
         source.add(f"struct {function.name}_call iprof_call;")
         source.add(*(f"iprof_call.argument.{name} = {name};" for name in function.parameters))
-        source.add(f"lttng_ust_tracepoint({_event(function, 'entry')}, &iprof_call);")
+        source.add(f"IPROF_EMIT(iprof_thread, {_event(function, 'entry')}, &iprof_call);")
+        source.add("if (iprof_settings.measures_calls)", "\tiprof_measure_begin(&iprof_frame);")
         _prepare(source, api, function)
         if function.command or function.transfer:
             source.add("struct iprof_command iprof_command[1];")
         _as_ours(source, api, function, is_before=True)
         _call(source, function)
         _as_ours(source, api, function, is_before=False)
+        _on_request(source, function)
+        _measure_end(source, api, function)
         with source.block(f"if (lttng_ust_tracepoint_enabled({_event(function, 'exit')})) {{"):
             _record_exit(source, api, function)
         source.add("iprof_call_end(iprof_thread, &iprof_frame);")
@@ -169,8 +193,10 @@ def _write_traced(source: Source, api: Api, function: Function) -> None:
 
 def _dispatch(source: Source, function: Function, bypass: list[str]) -> None:
     if not function.has_behaviour:
-        enabled = (f"lttng_ust_tracepoint_enabled({_event(function, r)})" for r in ("entry", "exit"))
-        bypass = ["!(" + " ||\n      ".join(enabled) + ")", *bypass]
+        wanted = [f"lttng_ust_tracepoint_enabled({_event(function, r)})" for r in ("entry", "exit")]
+        wanted.append(f"iprof_settings.counted_loglevel >= {_loglevel(function)}")
+        wanted += ["iprof_settings.wants_details"] * bool(function.on_request)
+        bypass = ["!(" + " ||\n      ".join(wanted) + ")", *bypass]
     if bypass:
         with source.block("if (" + " ||\n    ".join(bypass) + ") {"):
             source.add(_leave_with(function, _forward(function, "iprof_real")))
@@ -199,8 +225,10 @@ def write_function(source: Source, api: Api, function: Function) -> None:
         with source.block(f"if (!iprof_real && !(iprof_real = iprof_find(&backend, ID_{name}))) {{"):
             source.add(_answer_missing(api, function))
         _dispatch(source, function, ["iprof_is_internal(&backend, __builtin_return_address(0))"])
-    links = dict(line.text.split() for line in api.annotations.lines("link-name"))
-    source.add(f'IPROF_EXPORT({name}, "{links.get(name, name)}");', "")
+    source.add(f"IPROF_EXPORT({name}, {name});")
+    if other := api.other_names.get(name):
+        source.add(f"IPROF_EXPORT({name}, {other});")
+    source.add("")
     source.add("static " + signature(function, f"looked_up_{name}"))
     with source.block("{", "}\n"):
         source.add(f"{name}_function *iprof_real = looked_up_functions[ID_{name}];")

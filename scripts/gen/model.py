@@ -58,6 +58,7 @@ class Function:
     transfer: tuple[str, Line] | None = None  # direction and bytes
     before: list[Line] = field(default_factory=list)
     after: list[Line] = field(default_factory=list)
+    on_request: list[Line] = field(default_factory=list)
     always: list[Line] = field(default_factory=list)
 
     @property
@@ -106,6 +107,10 @@ class Api:
     @property
     def providers(self) -> list[str]:
         return sorted({function.provider for function in self.functions})
+
+    @property
+    def other_names(self) -> dict[str, str]:
+        return dict(line.text.split() for line in self.annotations.lines("other-name"))
 
     def is_chained(self, ctype: Type) -> bool:
         """Whether the struct starts with a type tag and a pointer to the next struct."""

@@ -108,7 +108,7 @@ def _annotate_function(function: Function, statement: Statement) -> None:
         function.transfer = (_one_of(line, direction, DIRECTIONS), _expression(function, line, size))
         function.mode = "minimal"
     else:
-        getattr(function, verb).append(_expression(function, line, line.text))
+        getattr(function, verb.replace("-", "_")).append(_expression(function, line, line.text))
 
 
 def _matches(section: Section, functions: list[Function]) -> list[Function]:

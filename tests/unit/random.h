@@ -13,9 +13,9 @@
 
 static inline int64_t random_below(int64_t limit)
 {
-	static unsigned short state[3] = {1, 2, 3};
+    static unsigned short state[3] = {1, 2, 3};
 
-	return nrand48(state) % limit;
+    return nrand48(state) % limit;
 }
 
 #endif

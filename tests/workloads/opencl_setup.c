@@ -7,16 +7,16 @@ cl_context context;
 
 void open_context(void)
 {
-	OK(clGetPlatformIDs, 1, &platform, NULL);
-	OK(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 2, devices, &device_count);
-	device_count = device_count > 2 ? 2 : device_count;
-	context = MAKE(clCreateContext, NULL, device_count, devices, NULL, NULL);
+    OK(clGetPlatformIDs, 1, &platform, NULL);
+    OK(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 2, devices, &device_count);
+    device_count = device_count > 2 ? 2 : device_count;
+    context = MAKE(clCreateContext, NULL, device_count, devices, NULL, NULL);
 }
 
 cl_program build(const char *source)
 {
-	cl_program program = MAKE(clCreateProgramWithSource, context, 1, &source, NULL);
+    cl_program program = MAKE(clCreateProgramWithSource, context, 1, &source, NULL);
 
-	OK(clBuildProgram, program, 0, NULL, "", NULL, NULL);
-	return program;
+    OK(clBuildProgram, program, 0, NULL, "", NULL, NULL);
+    return program;
 }

@@ -7,15 +7,15 @@
 #include "expect.h"
 
 /* Calls a function that returns an object, and reports through its last parameter. */
-#define MAKE(function, ...)                                                                        \
-	({                                                                                         \
-		cl_int status;                                                                     \
-		__auto_type made = function(__VA_ARGS__, &status);                                 \
-		if (status)                                                                        \
-			workload_failed(__FILE__, __LINE__, #function, status);                    \
-		expect_call(#function, 0);                                                         \
-		made;                                                                              \
-	})
+#define MAKE(function, ...)                                         \
+    ({                                                              \
+        cl_int status;                                              \
+        __auto_type made = function(__VA_ARGS__, &status);          \
+        if (status)                                                 \
+            workload_failed(__FILE__, __LINE__, #function, status); \
+        expect_call(#function, 0);                                  \
+        made;                                                       \
+    })
 
 #define NO_EVENTS 0, NULL, NULL
 

@@ -1,0 +1,24 @@
+/* The environment's settings, read once as the library loads. */
+#ifndef IPROF_SETTINGS_H
+#define IPROF_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tracepoints/settings.h"
+
+extern struct iprof_settings {
+    unsigned wanted;      /* a bit for each enum iprof_setting */
+    int counted_loglevel; /* calls up to this level are counted in the program; 0 for none */
+    bool measures_calls;  /* something happens around each call besides its events */
+    bool wants_details;   /* arguments or dumps */
+    uint64_t dump_limit_bytes, first_iteration, last_iteration;
+    const char *dump_directory, *asm_directory; /* NULL when not set */
+} iprof_settings;
+
+static inline bool iprof_wants(enum iprof_setting setting)
+{
+    return iprof_settings.wanted >> setting & 1;
+}
+
+#endif

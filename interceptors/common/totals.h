@@ -1,0 +1,31 @@
+/* Summary mode: each thread adds up its own calls, commands and transfers, and emits the sums about
+ * once a second, when it ends and when the process does. */
+#ifndef IPROF_PROGRAM_TOTALS_H
+#define IPROF_PROGRAM_TOTALS_H
+
+#include "names.h"
+#include "settings.h"
+#include "writer.h"
+
+struct iprof_total_key {
+    struct iprof_name *name;
+    uint64_t device;
+    int32_t tid; /* whose it is: a command may be harvested by another thread */
+    enum iprof_total kind;
+};
+
+static inline bool iprof_is_counting(void)
+{
+    return iprof_settings.counted_loglevel;
+}
+
+void iprof_count(const struct iprof_total_key *key, uint64_t value, bool has_failed,
+                 int64_t now_ns);
+
+void iprof_totals_flush(struct iprof_writer *writer);
+
+/* The trace says that a process began and ended counting, so a death in between shows. */
+void iprof_totals_begin(void);
+void iprof_totals_end(void);
+
+#endif

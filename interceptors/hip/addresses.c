@@ -1,0 +1,13 @@
+/* hipGetProcAddress picks among the runtime's exported functions, so its answer says which. */
+#include "hooks.h"
+
+hipError_t hook_hipGetProcAddress(hipGetProcAddress_function *real, const char *name,
+                                  void **address, int version, uint64_t flags,
+                                  hipDriverProcAddressQueryResult *status)
+{
+    hipError_t result = real(name, address, version, flags, status);
+
+    if (!result)
+        *address = iprof_wrap_exported(&backend, name, *address);
+    return result;
+}

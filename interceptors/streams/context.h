@@ -1,0 +1,63 @@
+/* What timing keeps in one context: queues, spare events, and readings of the device's clock. */
+#ifndef IPROF_STREAMS_CONTEXT_H
+#define IPROF_STREAMS_CONTEXT_H
+
+#include "interceptors/common/clock.h"
+#include "interceptors/common/map.h"
+#include "streams.h"
+
+enum { REFERENCES = 8 };
+
+/* An event whose time is known on both clocks. */
+struct reference {
+    void *event;
+    struct iprof_anchor anchor;
+};
+
+/* One thread at a time has this, by its flag, and the others do without rather than wait. */
+struct references {
+    bool is_busy;
+    void *stream;
+    struct reference kept[REFERENCES];
+    unsigned count; /* ever taken; the newest is kept[(count - 1) % REFERENCES] */
+    struct iprof_clock clock;
+    int64_t first_ns, due_ns;
+    void *next_event; /* recorded at `next_recorded_ns`, unless that is 0 */
+    int64_t next_recorded_ns;
+};
+
+struct stream_queue {
+    struct iprof_queue timing;
+    struct context *context;
+    struct stream_queue *next;
+    bool is_spare; /* its stream is gone */
+};
+
+struct event_stack {
+    void **events;
+    size_t count, capacity;
+};
+
+/* Never freed. The table lock guards its lists and spare events. */
+struct context {
+    struct stream_place place;
+    uint64_t device;
+    struct context *next;
+    struct iprof_map streams;
+    struct stream_queue *queues;
+    struct event_stack spare;
+    struct event_stack retired; /* to be destroyed */
+    struct references references;
+};
+
+/* Takes a new reading if the last is old. */
+void references_renew(struct context *context);
+
+/* Measures a command whose events have both passed. IPROF_RUNNING asks for another try. */
+enum iprof_progress references_measure(struct context *context, const struct iprof_pending *pending,
+                                       struct iprof_measure *measure);
+
+/* `are_valid` is false when the runtime has destroyed the events already. */
+void references_clear(struct context *context, bool are_valid);
+
+#endif

@@ -1,0 +1,47 @@
+/* Device timing for APIs that have streams and events, as CUDA and HIP do: a command runs between
+ * two events of ours, and its time is read from them once the second has passed. */
+#ifndef IPROF_STREAMS_H
+#define IPROF_STREAMS_H
+
+#include "interceptors/common/command.h"
+
+/* Both APIs have these two handles besides NULL. */
+#define STREAM_LEGACY ((void *)1)
+#define STREAM_PER_THREAD ((void *)2)
+
+struct stream_place {
+    void *context;   /* what events belong to; never NULL */
+    uint64_t serial; /* differs when the handle is reused; 0 if the runtime cannot say */
+};
+
+/* Each API defines these, for its own shim. None of them may wait for the device. */
+bool stream_is_captured(void *stream);
+bool stream_locate(void *stream, struct stream_place *place);
+/* Makes the context current, and returns what context_leave needs. */
+bool context_enter(void *context, intptr_t *previous);
+void context_leave(intptr_t previous);
+/* These three act on the current context. The stream must not synchronise with any other. */
+uint64_t context_report_device(void);
+void *context_new_stream(void);
+void *context_new_event(void);
+void stream_destroy(void *stream);
+void event_destroy(void *event);
+bool event_record(void *event, void *stream);
+enum iprof_progress event_query(void *event);
+bool event_elapsed_ms(float *elapsed_ms, void *from, void *to);
+/* Switches between the program's capture mode and the one in which any call is allowed. */
+int capture_relax(void);
+void capture_restore(int mode);
+
+enum { COMMAND_STREAM, COMMAND_CAPTURED_BY }; /* in a command's state */
+
+void streams_command_begin(struct iprof_command *command, void *stream);
+void streams_command_end(struct iprof_command *command, bool succeeded);
+void streams_harvest(void);
+void streams_stream_ending(void *stream);
+
+/* Before contexts are destroyed: waits a while for their commands, and frees what we have in them.
+ * It does no harm if they live on. NULL stands for all contexts of the device. */
+void streams_context_ending(void *context, uint64_t device);
+
+#endif

@@ -1,0 +1,34 @@
+/* A regular list runs many times, and each run overwrites its events' timestamps. So each run is
+ * followed on the same queue by a small list of ours, which copies them out and says when it has.
+ */
+#ifndef IPROF_ZE_EXECUTIONS_H
+#define IPROF_ZE_EXECUTIONS_H
+
+#include "events.h"
+
+struct engine {
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    uint32_t ordinal;
+    bool can_query; /* a copy engine cannot copy timestamps out */
+};
+
+struct planned {
+    struct iprof_action action;
+    struct event *event; /* NULL if it is not timed */
+    ze_event_handle_t programs_event;
+};
+
+/* The commands of a regular list, from one reset to the next. It lasts while any run needs it. */
+struct plan;
+struct execution;
+
+/* Makes the plan if there is none yet, and takes over the event. */
+void plan_add(struct plan **plan, const struct engine *engine, const struct planned *command);
+void plan_release(struct plan *plan);
+
+ze_result_t execution_times(struct execution *execution, size_t index,
+                            ze_kernel_timestamp_result_t *times);
+void execution_release(struct execution *execution);
+
+#endif

@@ -1,0 +1,13 @@
+/* Wraps the extension functions that a program asks a driver for. */
+#include "hooks.h"
+
+ze_result_t hook_zeDriverGetExtensionFunctionAddress(
+    zeDriverGetExtensionFunctionAddress_function *real, ze_driver_handle_t driver, const char *name,
+    void **address)
+{
+    ze_result_t result = real(driver, name, address);
+
+    if (!result)
+        *address = iprof_wrap(&backend, name, *address);
+    return result;
+}

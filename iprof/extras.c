@@ -1,0 +1,82 @@
+#include "extras.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "message.h"
+
+static void set_number(struct program *program, const char *name, int64_t number)
+{
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, number);
+
+    program_set(program, name, text);
+}
+
+static void set_words(struct program *program, const struct options *options)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+
+    for (size_t i = 0; i < IPROF_SETTINGS; i++)
+        if (options->settings[i])
+            g_string_append_printf(words, "%s%s", words->len ? "," : "", iprof_setting_names[i]);
+    program_set(program, "IPROF_RECORD", words->str);
+}
+
+char *extras_prepare(struct extras *extras, struct program *program, const struct options *options,
+                     const char *trace_directory)
+{
+    const bool *wants = options->settings;
+
+    *extras = (struct extras){0};
+    set_words(program, options);
+    if (wants[IPROF_SOURCE] || wants[IPROF_BUILD] || wants[IPROF_DUMP]) {
+        extras->dump_directory = g_build_filename(trace_directory, "dumps", NULL);
+        if (mkdir(extras->dump_directory, 0700))
+            return g_strdup_printf("cannot make %s: %s; use another --trace-output",
+                                   extras->dump_directory, strerror(errno));
+        program_set(program, "IPROF_DUMP_DIR", extras->dump_directory);
+    }
+    if (wants[IPROF_ASM]) {
+        extras->asm_directory = g_canonicalize_filename("iprof-asm-XXXXXX", NULL);
+        if (!g_mkdtemp(extras->asm_directory))
+            return g_strdup_printf(
+                "cannot make a directory for --asm here: %s; run in a writable directory",
+                strerror(errno));
+        program_set(program, "IPROF_ASM_DIR", extras->asm_directory);
+    }
+    if (extras->dump_directory || extras->asm_directory) {
+        set_number(program, "IPROF_DUMP_LIMIT", options->dump_limit_bytes);
+        set_number(program, "IPROF_ITERATION_START", options->first_iteration);
+        set_number(program, "IPROF_ITERATION_END", options->last_iteration);
+    }
+    return NULL;
+}
+
+void extras_abandon(const struct extras *extras)
+{
+    if (extras->asm_directory)
+        rmdir(extras->asm_directory);
+}
+
+/* Returns whether anything was saved. */
+static bool tidy(const char *directory)
+{
+    g_autofree char *counter = g_build_filename(directory, IPROF_DUMP_COUNTER_FILE, NULL);
+
+    unlink(counter);
+    return rmdir(directory);
+}
+
+void extras_finish(struct extras *extras)
+{
+    if (extras->dump_directory)
+        tidy(extras->dump_directory);
+    if (extras->asm_directory && tidy(extras->asm_directory))
+        say("the kernels' code is in %s", extras->asm_directory);
+    else if (extras->asm_directory)
+        say("--asm saved nothing, since the program gave no traced runtime any code");
+    g_free(extras->dump_directory);
+    g_free(extras->asm_directory);
+}

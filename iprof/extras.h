@@ -1,0 +1,21 @@
+/* The options that switch things on inside the program, and the directories that they fill. */
+#ifndef IPROF_EXTRAS_H
+#define IPROF_EXTRAS_H
+
+#include "program.h"
+
+struct extras {
+    char *dump_directory, *asm_directory;
+};
+
+/* Returns NULL, or why a directory cannot be made. */
+char *extras_prepare(struct extras *extras, struct program *program, const struct options *options,
+                     const char *trace_directory);
+
+/* For a run that never started. */
+void extras_abandon(const struct extras *extras);
+
+/* Says where the code went, and removes what stayed empty. */
+void extras_finish(struct extras *extras);
+
+#endif

@@ -1,0 +1,30 @@
+/* What can be switched on inside a program, by the words in $IPROF_RECORD. */
+#ifndef IPROF_SETTING_NAMES_H
+#define IPROF_SETTING_NAMES_H
+
+enum iprof_setting {
+    IPROF_ARGUMENTS,
+    IPROF_ASM,
+    IPROF_BUILD,
+    IPROF_DUMP,
+    IPROF_EXPORTS,
+    IPROF_HOST_PROFILE,
+    IPROF_LOSSY,
+    IPROF_PROPERTIES,
+    IPROF_SOURCE,
+    IPROF_SUMMARY,
+    IPROF_SUMMARY_FULL,
+    IPROF_SETTINGS,
+};
+
+static const char *const iprof_setting_names[IPROF_SETTINGS] = {
+    "arguments", "asm",        "build",  "dump",    "exports",      "host-profile",
+    "lossy",     "properties", "source", "summary", "summary-full",
+};
+
+#define IPROF_DUMP_LIMIT_BYTES 1000000000
+
+/* In a directory of dumps: holds the bytes saved so far, and is the lock on the directory. */
+#define IPROF_DUMP_COUNTER_FILE ".used"
+
+#endif
