@@ -27,6 +27,7 @@ include plugins/local.am
 include iprof/local.am
 include scripts/local.am
 include tests/local.am
+include benchmarks/local.am
 
 include interceptors/opencl/local.am
 include interceptors/cuda/local.am

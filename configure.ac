@@ -47,6 +47,7 @@ IPROF_BACKEND([hip], [hip/hip_runtime_api.h],
   [libamdhip64.so.IPROF_MACRO([hip/hip_version.h], [HIP_VERSION_MAJOR])],
   [$HIP_PATH $ROCM_PATH /opt/rocm], [-D__HIP_PLATFORM_AMD__])
 IPROF_BACKEND([ze], [level_zero/ze_api.h], [libze_loader.so.1])
+AM_CONDITIONAL([HAVE_ALL_APIS], [test $have_opencl$have_cuda$have_hip$have_ze = yesyesyesyes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

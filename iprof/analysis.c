@@ -11,6 +11,7 @@
 #include "plugins/read/find.h"
 #include "run_file.h"
 #include "session/descriptors.h"
+#include "watchdog.h"
 
 #define NO_CALLS                                                                                  \
     ":iprof: no traced call was made. The program may use no GPU runtime that was selected (see " \
@@ -95,7 +96,7 @@ static bt_value *view_parameters(const struct options *options)
     return parameters;
 }
 
-/* In a process of its own, because babeltrace2 aborts on some damaged metadata. */
+/* In a process of its own, because babeltrace2 aborts or loops on some damaged metadata. */
 static enum graph_result run_stock(const GPtrArray *traces, const struct view_request *view,
                                    bool is_last_resort)
 {
@@ -106,6 +107,8 @@ static enum graph_result run_stock(const GPtrArray *traces, const struct view_re
         g_autofree char *cause = NULL;
 
         raise_descriptor_limit();
+        if (!is_last_resort)
+            watchdog_start();
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 
         enum graph_result result = graph_run(READER_STOCK, traces, view, &cause);

@@ -4,6 +4,7 @@
 
 #include "install.h"
 #include "message.h"
+#include "watchdog.h"
 
 void must(int status)
 {
@@ -72,6 +73,7 @@ static const bt_component_source *add_source(bt_graph *graph, const bt_plugin *p
         parameters, BT_LOGGING_LEVEL_NONE, &source);
 
     bt_value_put_ref(parameters);
+    watchdog_has_progress = true;
     return status ? NULL : source;
 }
 
@@ -154,6 +156,15 @@ static bool add_view(bt_graph *graph, const bt_port_output *records,
                graph, records, bt_component_sink_borrow_input_port_by_index_const(sink, 0), NULL);
 }
 
+static bool run_to_end(bt_graph *graph)
+{
+    bt_graph_run_once_status status;
+
+    while ((status = bt_graph_run_once(graph)) == BT_GRAPH_RUN_ONCE_STATUS_OK)
+        watchdog_has_progress = true;
+    return status == BT_GRAPH_RUN_ONCE_STATUS_END;
+}
+
 static enum graph_result conclude(bt_graph *graph, bool is_done, char **cause)
 {
     enum graph_result result = is_done            ? GRAPH_DONE
@@ -175,9 +186,7 @@ enum graph_result graph_run(enum reader reader, const GPtrArray *traces,
             ? add_stock_reader(graph, traces)
             : add_direct_reader(graph, traces, view->needs_events, reader == READER_SALVAGE);
 
-    return conclude(graph,
-                    add_view(graph, records, view) && bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK,
-                    cause);
+    return conclude(graph, add_view(graph, records, view) && run_to_end(graph), cause);
 }
 
 enum graph_result graph_run_live(const char *url, const struct view_request *view, int attached_fd,

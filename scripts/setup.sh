@@ -1,0 +1,55 @@
+# What scripts/quickstart and scripts/check share: installing packages, and configuring a build.
+# shellcheck shell=bash disable=SC2034 # the lists are for those scripts
+
+BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config python3-pycparser lttng-tools
+    liblttng-ust-dev liblttng-ctl-dev babeltrace2 libbabeltrace2-dev libglib2.0-dev libjson-c-dev
+    libiberty-dev libffi-dev libxxhash-dev opencl-c-headers ocl-icd-opencl-dev libze-dev)
+# CUDA declares its graphics functions only beside these APIs' headers.
+BUILD_PACKAGES+=(libgl-dev libegl-dev libvdpau-dev)
+
+say() {
+    echo "${0##*/}: $*" >&2
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
+install_packages() {
+    local package missing=()
+    if ! command -v apt-get >/dev/null; then
+        say "there is no apt-get here; install your system's equivalents of: $*"
+        say "docs/install.md lists them for Fedora"
+        return
+    fi
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    say "installing ${missing[*]}"
+    if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+        say "that needs root, and there is no sudo; have them installed, and run this again"
+        return 1
+    fi
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# ROCm's own headers come before Debian's.
+hip_packages() {
+    [[ -e /opt/rocm/include/hip ]] || echo libamdhip64-dev "$@"
+}
+
+# configure_in DIRECTORY [OPTION]...: does nothing if it is already configured that way.
+configure_in() {
+    [[ configure -nt configure.ac ]] || autoreconf -i
+    mkdir -p "$1"
+    [[ -e $1/Makefile && $(cat "$1/configured-with" 2>/dev/null) == "${*:2}" ]] && return
+    (cd "$1" && "$(realpath --relative-to=. "$OLDPWD")/configure" "${@:2}" >configure.txt) || return
+    echo "${*:2}" >"$1/configured-with"
+    sed -n '/backends:/,$p' "$1/configure.txt" >&2
+}

@@ -70,6 +70,14 @@ static void leave_parents_buffers(void)
     lttng_ust_after_fork_child(&signals);
 }
 
+static void end_totals(void)
+{
+    IPROF_OWN_SCOPE;
+
+    if (is_announced)
+        iprof_totals_end();
+}
+
 void iprof_process_start(void)
 {
     pthread_mutex_lock(&start_lock);
@@ -77,6 +85,9 @@ void iprof_process_start(void)
     if (!is_announced) {
         announce();
         iprof_totals_begin();
+        /* Not from a destructor, by which time LTTng may have dropped the provider. */
+        if (iprof_is_counting())
+            atexit(end_totals);
     }
     is_announced = true;
     pthread_mutex_unlock(&start_lock);
@@ -146,8 +157,6 @@ __attribute__((destructor)) static void unload(void)
 {
     IPROF_OWN_SCOPE;
 
-    if (is_announced)
-        iprof_totals_end();
     /* LTTng is about to cancel its threads. A child has none of them, and one of its own may
      * bear the same pthread_t. */
     if (shares_parents_buffers && has_other_threads())

@@ -155,15 +155,24 @@ enum iprof_progress references_measure(struct context *context, const struct ipr
         return IPROF_UNMEASURABLE;
     if (!acquire(references))
         return IPROF_RUNNING;
+
+    bool is_located =
+        references->count && locate(references, pending->events[0], pending->submitted_ns, &begin);
+
     /* Without a reference, all that is known is that it ran between its submission and now. */
-    if (!references->count ||
-        !locate(references, pending->events[0], pending->submitted_ns, &begin))
+    if (!is_located)
         begin =
             (struct iprof_anchor){0, pending->submitted_ns, iprof_now_ns() - pending->submitted_ns};
     release(references);
     measure->device_begin_ns = begin.device_ns;
     measure->begin_ns = begin.host_ns;
     measure->error_ns = begin.error_ns;
+
+    /* Drift since the reference can put the end a little after now, which it was not. */
+    int64_t excess_ns = measure->begin_ns + measure->duration_ns - iprof_now_ns();
+
+    if (is_located && excess_ns > 0 && excess_ns <= begin.error_ns)
+        measure->begin_ns -= excess_ns;
     return IPROF_MEASURED;
 }
 

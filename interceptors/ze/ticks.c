@@ -77,11 +77,12 @@ bool ticks_measure(const struct ticks *ticks, uint64_t start, uint64_t end, int6
             to_ns(ticks, unwrap(ticks, start, shared_bits, submitted_ns) - ticks->first_ticks);
 
         int64_t span_ns = llabs(measure->device_begin_ns - anchor->device_ns);
-        int64_t doubt_ns = (int64_t)((double)span_ns * ticks->tick_error);
+        int64_t doubt_ns =
+            iprof_drift_limit_ns(span_ns) + (int64_t)((double)span_ns * ticks->tick_error);
 
         measure->begin_ns = iprof_to_host_ns(anchor, ticks->clock.drift, measure->device_begin_ns);
-        measure->error_ns = anchor->error_ns + iprof_drift_limit_ns(span_ns) + doubt_ns;
-        /* A rounded tick is too short, so what happened before the anchor seems later than it was.
+        measure->error_ns = anchor->error_ns + doubt_ns;
+        /* Drift, or a rounded tick, can put the end a little after it was seen.
          */
         if (measure->begin_ns + measure->duration_ns > seen_ns &&
             measure->begin_ns + measure->duration_ns - doubt_ns <= seen_ns)

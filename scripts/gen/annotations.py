@@ -37,7 +37,18 @@ SETTINGS = {
     "versions": 1,
 }
 REQUIRED = ("backend", "title", "level", "library", "provider", "include", "functions", "needs")
-VERBS = ("after", "always", "before", "command", "hook", "mode", "on-request", "result", "skip", "transfer")
+VERBS = (
+    "after",
+    "always",
+    "before",
+    "command",
+    "hook",
+    "mode",
+    "on-request",
+    "result",
+    "skip",
+    "transfer",
+)
 
 
 @dataclass(frozen=True)

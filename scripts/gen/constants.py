@@ -69,7 +69,9 @@ def _flags(api: Api, found: dict[str, Constants]) -> None:
             if origin in found:
                 names = found[origin].names
             else:
-                names = [macro for macro in sorted(api.headers.macros) if re.fullmatch(origin, macro)]
+                names = [
+                    macro for macro in sorted(api.headers.macros) if re.fullmatch(origin, macro)
+                ]
             if names:
                 found[name] = Constants(True, names)
                 fitted = True

@@ -98,7 +98,10 @@ class Dictionary:
         """Says which struct each value of a chained struct's type tag stands for."""
         self._printers["chain"] = [
             'printf("chain=next");',
-            *(f'printf(",{self._struct(t)}/%lld", (long long){tag});' for tag, t in structs.items()),
+            *(
+                f'printf(",{self._struct(t)}/%lld", (long long){tag});'
+                for tag, t in structs.items()
+            ),
         ]
 
     def measure(self, compiler: Compiler, benign: list[str]) -> tuple[list[str], list[str]]:

@@ -21,7 +21,9 @@ class Field:
     described: str  # shape and type, for the model URI
 
 
-def _value(dictionary: Dictionary, name: str, value: str, ctype: Type, shown_as: Line | None) -> Field:
+def _value(
+    dictionary: Dictionary, name: str, value: str, ctype: Type, shown_as: Line | None
+) -> Field:
     reference = dictionary.reference(ctype, shown_as)
     if ctype.kind is Kind.STRUCT:
         macro = f"lttng_ust_field_array_hex(uint8_t, {name}, &{value}, sizeof({ctype.names[0]}))"
@@ -170,7 +172,9 @@ def write(api: Api, compiler: Compiler, directory: Path) -> None:
         source = _open_provider(directory, api, provider)
         for function in (item for item in api.functions if item.provider == provider):
             rules = ([], _failure_rule(function, benign))
-            for role, own, rule in zip(("entry", "exit"), fields[function.name], rules, strict=True):
+            for role, own, rule in zip(
+                ("entry", "exit"), fields[function.name], rules, strict=True
+            ):
                 name = f"{function.name}_{role}"
                 _event(source, provider, name, f"const struct {function.name}_call *, call", own)
                 described = ["fields=" + ",".join(f"{f.name}/{f.described}" for f in own)]

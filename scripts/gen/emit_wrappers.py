@@ -100,7 +100,9 @@ def _before(source: Source, api: Api, function: Function) -> None:
     for line in function.before:
         source.quote(line, f"{line.text};")
     if function.command or function.transfer:
-        source.add(f"iprof_command_open(iprof_command, iprof_thread, &backend, ID_{function.name});")
+        source.add(
+            f"iprof_command_open(iprof_command, iprof_thread, &backend, ID_{function.name});"
+        )
     if line := function.command:
         source.quote(line, f"{api.name}_command_begin(iprof_command, {line.text});")
 
@@ -222,7 +224,9 @@ def write_function(source: Source, api: Api, function: Function) -> None:
     source.add("static " + signature(function, f"exported_{name}"))
     with source.block("{"):
         source.add(f"{name}_function *iprof_real = REAL({name});")
-        with source.block(f"if (!iprof_real && !(iprof_real = iprof_find(&backend, ID_{name}))) {{"):
+        with source.block(
+            f"if (!iprof_real && !(iprof_real = iprof_find(&backend, ID_{name}))) {{"
+        ):
             source.add(_answer_missing(api, function))
         _dispatch(source, function, ["iprof_is_internal(&backend, __builtin_return_address(0))"])
     source.add(f"IPROF_EXPORT({name}, {name});")

@@ -105,7 +105,10 @@ def _annotate_function(function: Function, statement: Statement) -> None:
         function.mode = "minimal"
     elif verb == "transfer":
         direction, _, size = line.text.partition(" ")
-        function.transfer = (_one_of(line, direction, DIRECTIONS), _expression(function, line, size))
+        function.transfer = (
+            _one_of(line, direction, DIRECTIONS),
+            _expression(function, line, size),
+        )
         function.mode = "minimal"
     else:
         getattr(function, verb.replace("-", "_")).append(_expression(function, line, line.text))

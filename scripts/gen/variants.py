@@ -15,10 +15,10 @@ def write(source: Source, api: Api) -> None:
     pattern = api.annotations.text("variants")
     if not pattern:
         return
-    releases: dict[tuple[str, str], list[int]] = defaultdict(list)
+    releases: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
     for typedef in api.headers.typedefs:
         if match := re.fullmatch(pattern, typedef):
-            releases[match[1], match[3] or ""].append(int(match[2]))
+            releases[match[1], match[3] or ""].append((int(match[2]), typedef))
     if not releases:
         raise api.annotations.lines("variants")[0].error("no typedef matches this")
     symbols: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
@@ -29,7 +29,10 @@ def write(source: Source, api: Api) -> None:
         for (name, suffix), numbers in sorted(releases.items()):
             found = [symbol for _, symbol in sorted(symbols[name, suffix])]
             # If the counts differ there is no telling which is which, and none is wrapped.
-            ids = [f"ID_{symbol}" for symbol in found] if len(found) == len(numbers) else []
-            for index, number in enumerate(sorted(numbers)):
-                chosen = ids[index] if ids else "-1"
+            # The compiler has the last word on each pair.
+            for index, (number, typedef) in enumerate(sorted(numbers)):
+                chosen = "-1"
+                if len(found) == len(numbers):
+                    types = f"{typedef}, {found[index]}_function *"
+                    chosen = f"__builtin_types_compatible_p({types}) ? ID_{found[index]} : -1"
                 source.add(f'{{"{name}", {number}, {str(bool(suffix)).lower()}, {chosen}}},')

@@ -34,6 +34,10 @@ daemon_pid() {
     pids_here "^lttng-$1" | head -n 1
 }
 
+has_all_metadata() {
+    cat trace/*/ust/pid/*/metadata | grep -aq opencl:types_0 && babeltrace2 trace >/dev/null
+}
+
 # More calls than the buffers hold.
 MANY=3000000
 
@@ -41,6 +45,7 @@ MANY=3000000
     for daemon in session consumer; do
         rm -f ready go
         start pause $MANY
+        eventually has_all_metadata
         kill -KILL "$(daemon_pid $daemon)"
         finish
         holds '(.completeness.complete | not) and (notes | contains("daemon died"))'
@@ -79,13 +84,9 @@ throttle() {
     consumer=$(daemon_pid consumer)
     kill -STOP "$consumer"
     touch go
-    until grep -q finished output.txt; do
-        sleep 0.5
-        kill -CONT "$consumer"
-        sleep 0.02
-        kill -STOP "$consumer"
+    while sleep 0.5 && kill -CONT "$consumer" && sleep 0.02 && ! grep -q finished output.txt; do
+        kill -STOP "$consumer" || break
     done
-    kill -CONT "$consumer"
 }
 
 @test "with a slow consumer nothing is lost" {
@@ -108,25 +109,28 @@ throttle() {
     diff <(iprof -r trace) <(iprof -r --reader=stock trace)
 }
 
-# with_mount SIZE PATH COMMAND...: PATH is a file system of that size, for the command alone.
-with_mount() {
-    unshare -rm true || skip "there are no mount namespaces"
-    # shellcheck disable=SC2016 # for the inner shell
-    "${LIMIT[@]}" unshare -rm sh -c 'mount -t tmpfs -o "size=$1" none "$2" && shift 2 && exec "$@"' sh "$@"
-}
-
 @test "a full disk ends the recording, and what was written is read" {
     mkdir small
-    with_mount 8m small "$BIN/iprof" -j --trace-output small/trace "$UNRULY" flood 2 $MANY >summary.json
+    (eventually test -e ready && sleep 2 && touch go) 3>&- &
+    with_mount 8m small "$BIN/iprof" -j --trace-output small/trace --analysis-output summary.json "$UNRULY" pause $MANY
     holds 'calls("clRetainContext") > 100000 and (notes | contains("disk filled"))'
     nothing_runs
 }
 
+@test "more busy threads than CPUs lose nothing" {
+    summarise "$UNRULY" flood 256 40000
+    holds 'calls("clRetainContext") == 256 * 40000 and .completeness.complete'
+}
+
+@test "where processes must share buffers, each still has its own calls" {
+    with_mount 4m /dev/shm "$BIN/iprof" -j -e --trace-output trace "$UNRULY" forks >summary.json
+    holds '[.host["1"][].data.clRetainContext.call] == [20, 100, 100] and .completeness.complete'
+    [[ $(find trace -name metadata | wc -l) == 1 ]]
+}
+
 @test "a small /dev/shm loses nothing" {
-    for size in 64m 4m; do
-        with_mount $size /dev/shm "$BIN/iprof" -j sh -c "'$UNRULY' flood 2 300000 & '$UNRULY' forks; wait" >summary.json
-        holds 'calls("clRetainContext") == 600220 and .scope.processes == 4 and .completeness.complete'
-    done
+    with_mount 64m /dev/shm "$BIN/iprof" -j sh -c "'$UNRULY' flood 2 300000 & '$UNRULY' forks; wait" >summary.json
+    holds 'calls("clRetainContext") == 600220 and .scope.processes == 4 and .completeness.complete'
 }
 
 @test "twenty runs at once, beside another session daemon, each hold their own events" {

@@ -107,5 +107,28 @@ pids_here() {
 }
 
 nothing_runs() {
-    [[ -z $(pids_here '^(lttng-|trace-guardian|iprof$)') ]]
+    [[ -z $(pids_here ^lttng-; pids_here ^trace-guardian; pids_here '^iprof$') ]]
+}
+
+# use_device API COMMAND...: puts the test drivers in the real ones' place. Under `make check-gpu` it
+# leaves them out, and skips the test unless COMMAND finds a device.
+use_device() {
+    needs_backend "$1"
+    if [[ -n $IPROF_REAL_GPU ]]; then
+        "${LIMIT[@]}" "${@:2}" &>/dev/null || skip "there is no $1 device"
+    else
+        export LD_LIBRARY_PATH=$WORKLOADS/lib ZE_ENABLE_ALT_DRIVERS=$WORKLOADS/lib/libze_test.so
+    fi
+}
+
+# The calls in ./trace, as -t prints them.
+printed() {
+    iprof -t -r trace "$@"
+}
+
+# with_mount SIZE PATH COMMAND...: PATH is a file system of that size, for the command alone.
+with_mount() {
+    unshare -rm true || skip "there are no mount namespaces"
+    # shellcheck disable=SC2016 # for the inner shell
+    "${LIMIT[@]}" unshare -rm sh -c 'mount -t tmpfs -o "size=$1" none "$2" && shift 2 && exec "$@"' sh "$@"
 }

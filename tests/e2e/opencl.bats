@@ -4,7 +4,7 @@ WORK=$WORKLOADS/opencl_work
 
 setup() {
     common_setup
-    needs_backend opencl
+    use_device opencl sh -c 'clinfo --raw | grep -m 1 CL_DEVICE_TYPE | grep -q GPU'
 }
 
 @test "eight threads on two devices get exact calls, failures, commands and bytes" { # gpu

@@ -12,6 +12,10 @@ from conftest import iprof, make_variable, needs_backend
 
 APIS = {
     "opencl": ("cl", r"cl[A-Z]\w+", "CL/cl.h CL/cl_ext.h CL/cl_gl.h CL/cl_egl.h", []),
+    "cuda": ("cuda", r"cu[A-Z]\w+", "cuda.h", ["-D__CUDA_API_VERSION_INTERNAL"]),
+    "cudart": ("cudart", r"cuda[A-Z]\w+", "cuda_runtime_api.h", ["-D__CUDA_API_VERSION_INTERNAL"]),
+    "hip": ("hip", r"_*hip[A-Z]\w+", "hip/hip_runtime_api.h", []),
+    "ze": ("ze", r"ze[st]?[A-Z]\w+", "level_zero/zes_api.h level_zero/zet_api.h", []),
 }
 
 
@@ -30,7 +34,9 @@ def declared_functions(directory, prelude, flags, pattern):
     (directory / "list.c").write_text(prelude)
     command = ["gcc", "-w", *flags, "-fsyntax-only", "-aux-info", "list.txt", "list.c"]
     subprocess.run(command, cwd=directory, check=True)
-    found = re.findall(rf"\*/ extern (.*?)\b({pattern}) \((.*)\);", (directory / "list.txt").read_text())
+    found = re.findall(
+        rf"\*/ extern (.*?)\b({pattern}) \((.*)\);", (directory / "list.txt").read_text()
+    )
     return {name: (result.strip(), split_parameters(rest)) for result, name, rest in found}
 
 
@@ -77,7 +83,9 @@ def test_every_function_is_traced_and_no_bad_pointer_is_followed(api, tmp_path):
 
     rows = summary["host"]["1"]["data"]
     assert len(functions) > 150
-    assert {name: row["call"] for name, row in rows.items() if name != "Total"} == dict.fromkeys(functions, 1)
+    assert {name: row["call"] for name, row in rows.items() if name != "Total"} == dict.fromkeys(
+        functions, 1
+    )
     assert summary["completeness"]["complete"]
     printed = iprof("-t", "-r").stdout
     assert printed.count(b"_exit: {") == len(functions)

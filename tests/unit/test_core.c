@@ -8,6 +8,7 @@
 #include "interceptors/common/peek.h"
 #include "interceptors/common/pointee.h"
 #include "interceptors/common/verdict.h"
+#include "interceptors/ze/ticks.h"
 #include "random.h"
 
 static void map_agrees_with_an_array(void **state)
@@ -94,6 +95,33 @@ static void impossible_times_are_suspect(void **state)
     assert_int_equal(judge(1200000, 0, 0, &previous), IPROF_TIMED);
 }
 
+/* A 32-bit timer at 19.2 MHz wraps every 224 s. */
+static void wrapping_ticks_are_placed_or_refused(void **state)
+{
+    const int64_t second_ns = 1000000000, rate = 19200000;
+    struct iprof_measure measure;
+    struct ticks ticks;
+
+    (void)state;
+    ticks_init(&ticks, rate, 36, 32);
+    for (int64_t now_s = 300; now_s < 20000; now_s += 1 + random_below(300)) {
+        int64_t start_s = now_s - 1 - random_below(200);
+
+        ticks_observe(&ticks, (uint64_t)(now_s * rate) % (1ULL << 36), now_s * second_ns,
+                      now_s * second_ns + 100);
+        assert_true(ticks_measure(&ticks, (uint32_t)(start_s * rate),
+                                  (uint32_t)(start_s * rate + rate), start_s * second_ns - 5000,
+                                  now_s * second_ns, &measure));
+        assert_in_range(measure.begin_ns, start_s * second_ns - 2, start_s * second_ns + 2);
+        assert_int_equal(measure.duration_ns, second_ns);
+        /* One second and 225 seconds look the same. */
+        start_s = now_s - 230;
+        assert_false(ticks_measure(&ticks, (uint32_t)(start_s * rate),
+                                   (uint32_t)(start_s * rate + rate), start_s * second_ns,
+                                   now_s * second_ns, &measure));
+    }
+}
+
 enum { THREADS = 8, PUSHES = 20000 };
 
 static unsigned char polls[THREADS * PUSHES], releases[THREADS * PUSHES];
@@ -155,6 +183,7 @@ int main(void)
         cmocka_unit_test(map_agrees_with_an_array),
         cmocka_unit_test(reads_stop_at_an_unreadable_page),
         cmocka_unit_test(narrowed_clock_brackets_the_truth_for_an_hour),
+        cmocka_unit_test(wrapping_ticks_are_placed_or_refused),
         cmocka_unit_test(impossible_times_are_suspect),
         cmocka_unit_test(threads_that_share_queues_release_each_command_once),
     };

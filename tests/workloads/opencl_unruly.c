@@ -164,6 +164,43 @@ static void flood(void)
         pthread_join(threads[i], NULL);
 }
 
+static void move_to_any_cpu(cl_event event, cl_int status, void *seed)
+{
+    cpu_set_t one;
+
+    (void)event, (void)status;
+    CPU_ZERO(&one);
+    CPU_SET(nrand48(seed) % sysconf(_SC_NPROCESSORS_ONLN), &one);
+    sched_setaffinity(0, sizeof(one), &one);
+    call(nrand48(seed) % 3);
+}
+
+/* The event has completed, so its callback runs within the call that sets it. */
+static void *wander(void *index)
+{
+    unsigned short seed[3] = {(unsigned short)number(0), (unsigned short)(size_t)index};
+    cl_event event = MAKE(clCreateUserEvent, context);
+
+    OK(clSetUserEventStatus, event, CL_COMPLETE);
+    for (int i = 0; i < 300; i++) {
+        OK(clSetEventCallback, event, CL_COMPLETE, move_to_any_cpu, seed);
+        call(nrand48(seed) % 100);
+    }
+    return NULL;
+}
+
+/* SEED THREADS: each changes its CPU between a call's entry and its exit. */
+static void migrate(void)
+{
+    pthread_t threads[8];
+
+    open_context();
+    for (long i = 0; i < number(1); i++)
+        REQUIRE(!pthread_create(&threads[i], NULL, wander, (void *)i));
+    for (long i = 0; i < number(1); i++)
+        pthread_join(threads[i], NULL);
+}
+
 /* Makes 100 calls, says so in the file "ready", waits for "go", and makes CALLS more. */
 static void pause_midway(void)
 {
@@ -262,6 +299,7 @@ int main(int argc, char **argv)
                                                 {"daemonise", daemonise},
                                                 {"close-all", close_all},
                                                 {"flood", flood},
+                                                {"migrate", migrate},
                                                 {"pause", pause_midway},
                                                 {"count-signals", count_signals},
                                                 {"everywhere", everywhere},

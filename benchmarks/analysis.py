@@ -1,0 +1,109 @@
+"""What reading a trace costs."""
+
+import shutil
+import struct
+from functools import partial
+from pathlib import Path
+
+from harness import BUILD, IPROF, Command, compare, report, run, scratch, seconds
+
+CALLS = str(BUILD / "benchmarks/calls")
+
+
+def _record(trace: Path, command: Command) -> str:
+    shutil.rmtree(trace, ignore_errors=True)
+    run(
+        [IPROF, "-f", "--no-analysis", "--trace-output", str(trace), *command],
+        {"IPROF_TRACES": str(trace.parent)},
+    )
+    return str(trace)
+
+
+def _against_stock(what: str, trace: str) -> None:
+    stock = partial(seconds, ["babeltrace2", "-o", "dummy", trace])
+    compare(
+        f"Summary of 20 million events, {what}",
+        partial(seconds, [IPROF, "-r", trace]),
+        stock,
+        "s",
+        "0.1",
+        3,
+    )
+
+
+def _peak_mb(trace: str) -> list[float]:
+    command = ["bash", "-c", f'/usr/bin/time -f %M "{IPROF}" -r "{trace}" 2>&1 >/dev/null']
+    return [int(run(command)) / 1000 for _ in range(3)]
+
+
+def _multiply_streams(trace: Path, copies: int) -> None:
+    """Makes the trace that as many threads on CPUs of their own would give, all busy at once.
+
+    Each copy of the one busy stream has another thread id, so their events interleave one by one.
+    """
+    stream = max(trace.rglob("events_*[0-9]"), key=lambda file: file.stat().st_size)
+    data = stream.read_bytes()
+    tids = [
+        int(line)
+        for line in run(
+            ["bash", "-c", f"'{IPROF}' -e -r '{trace}' | grep -oP 'Thread: \\K\\d+'"]
+        ).split()
+    ]
+    for copy in range(1, copies):
+        changed = data
+        for tid in set(tids):
+            changed = changed.replace(
+                struct.pack("=i", tid), struct.pack("=i", tid + 1000 * copy + 1)
+            )
+        stream.with_name(f"copy_{copy}").write_bytes(changed)
+
+
+def _with_streams(trace: Path, streams: int) -> str:
+    _record(trace, ["taskset", "-c", "0", CALLS, "cl", "1", str(10_000_000 // streams), "plain"])
+    _multiply_streams(trace, streams)
+    return str(trace)
+
+
+def reading() -> None:
+    with scratch() as directory:
+        path = directory / "trace"
+        trace = _record(path, [CALLS, "cl", "1", "2000000", "plain"])
+        size = sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
+        report("Trace size, for each event of clSetKernelArg", [size / 4e6], "B", "36 B")
+        report("Analysis memory at 4 million events", _peak_mb(trace), "MB", "64 MB")
+        short = partial(seconds, [IPROF, "-r", trace])
+        text = str(directory / "text")
+        printed, stock = ([IPROF, "-t", "-r", trace], ["babeltrace2", trace])
+        compare(
+            "-t to a file",
+            partial(seconds, printed, text),
+            partial(seconds, stock, text),
+            "s",
+            "0.33",
+            3,
+        )
+
+        long = _record(directory / "long", [CALLS, "cl", "1", "20000000", "plain"])
+        report("Analysis memory at 40 million events", _peak_mb(long), "MB", "64 MB")
+        compare(
+            "Analysis time, 40 against 4 million",
+            partial(seconds, [IPROF, "-r", long]),
+            short,
+            "s",
+            "10",
+            3,
+        )
+        shutil.rmtree(long)
+
+        _against_stock("calls only", _record(path, [CALLS, "cl", "2", "5000000", "plain"]))
+        _against_stock(
+            "launches", _record(path, [str(BUILD / "benchmarks/launches"), "5000000", "plain"])
+        )
+
+
+def streams() -> None:
+    with scratch() as directory:
+        many, few = (
+            partial(seconds, [IPROF, "-r", _with_streams(directory / str(n), n)]) for n in (256, 2)
+        )
+        compare("Summary of 256 streams against 2", many, few, "s", "2", 3)

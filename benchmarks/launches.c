@@ -1,0 +1,48 @@
+/* launches COUNT plain|own: launches an empty kernel, and prints the nanoseconds for a launch. With
+ * `own` it reads each kernel's times itself, as a program without a tracer would. */
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "benchmarks/setup.h"
+
+enum { BATCH = 100 };
+
+static void launch_batch(cl_command_queue queue, cl_kernel kernel, bool times_itself)
+{
+    cl_event events[BATCH];
+    cl_ulong time;
+
+    for (int i = 0; i < BATCH; i++)
+        if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL,
+                                   times_itself ? &events[i] : NULL))
+            exit(1);
+    clFinish(queue);
+    for (int i = 0; i < BATCH && times_itself; i++) {
+        clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_START, sizeof(time), &time, NULL);
+        clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_END, sizeof(time), &time, NULL);
+        clReleaseEvent(events[i]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+
+    long count = strtol(argv[1], NULL, 10);
+    bool times_itself = !strcmp(argv[2], "own");
+    cl_kernel kernel = make_kernel();
+    cl_command_queue queue =
+        clCreateCommandQueue(context, device, times_itself ? CL_QUEUE_PROFILING_ENABLE : 0, NULL);
+
+    clSetKernelArg(kernel, 0, sizeof(int), &(int){0});
+    launch_batch(queue, kernel, times_itself);
+
+    int64_t start_ns = now_ns();
+
+    for (long done = 0; done < count; done += BATCH)
+        launch_batch(queue, kernel, times_itself);
+    printf("%f\n", (double)(now_ns() - start_ns) / (double)count);
+    return 0;
+}

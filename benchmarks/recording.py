@@ -1,0 +1,110 @@
+"""What tracing costs the program."""
+
+import os
+import time
+from functools import partial
+
+from harness import (
+    BUILD,
+    IPROF,
+    ROUNDS,
+    Command,
+    compare,
+    lttng_session,
+    report,
+    run,
+    scratch,
+    seconds,
+    traced,
+)
+
+# The ring buffers that iprof gives itself where memory allows.
+CHANNEL = ["--subbuf-size=512k", "--num-subbuf=32", "--blocking-timeout=3000000", "--buffers-pid"]
+
+
+def _calls(api: str, threads: int, how: str) -> Command:
+    return [str(BUILD / "benchmarks/calls"), api, str(threads), "2000000", how]
+
+
+def _first(output: str) -> float:
+    return float(output.split()[0])
+
+
+def _added_ns(api: str, threads: int, options: Command) -> float:
+    command = _calls(api, threads, "plain")
+    return _first(traced(options, command)) - _first(run(command))
+
+
+def _bare_ns(api: str, threads: int) -> float:
+    with scratch() as directory, lttng_session(directory, "bare:*", CHANNEL) as environment:
+        with_events = _first(run(_calls(api, threads, "bare"), environment))
+    return with_events - _first(run(_calls(api, threads, "plain")))
+
+
+def calls() -> None:
+    cores = os.cpu_count() or 1
+    others = [
+        api for api in ("cuda", "hip", "ze") if (BUILD / f"lib/iprof/libiprof-{api}.so").exists()
+    ]
+    for api, threads in [("cl", 1), ("cl", cores), *((api, 1) for api in others)]:
+        ours, bare = partial(_added_ns, api, threads, ["-f"]), partial(_bare_ns, api, threads)
+        compare(f"A traced call: {api}, {threads} thread(s)", ours, bare, "ns", "1.05")
+    summary = partial(_added_ns, "cl", 1, ["-f", "-m", "summary"])
+    compare("The same in summary mode", summary, partial(_bare_ns, "cl", 1), "ns", "0.4")
+    report(
+        "A call that the mode leaves out",
+        [_added_ns("cl", 1, []) for _ in range(ROUNDS)],
+        "ns",
+        "5 ns",
+    )
+    worst = [
+        float(traced(["-f"], _calls("cl", cores, "plain")).split()[1]) / 1e6 for _ in range(ROUNDS)
+    ]
+    report("The worst 100 calls, all cores busy", worst, "ms", "")
+
+
+def launches() -> None:
+    command = [str(BUILD / "benchmarks/launches"), "100000"]
+    compare(
+        "A launch with device timing",
+        lambda: _first(traced([], [*command, "plain"])) / 1e3,
+        lambda: _first(run([*command, "own"])) / 1e3,
+        "us",
+        "1.2",
+    )
+
+
+def start_up() -> None:
+    command = [str(BUILD / "tests/loader"), "libOpenCL.so.1", "l", "5", "clFlush"]
+
+    def ours() -> float:
+        with scratch() as directory:
+            return seconds(["env", f"IPROF_TRACES={directory}", IPROF, *command]) - seconds(command)
+
+    def baseline() -> float:
+        with scratch() as directory:
+            start = time.perf_counter()
+            with lttng_session(directory, "bare:*", []):
+                pass
+            return time.perf_counter() - start
+
+    compare("A whole run of five calls", ours, baseline, "s", "0.6")
+
+
+def _seconds(timed: Command, is_traced: bool) -> float:
+    return float(traced([], timed) if is_traced else run(timed))
+
+
+def programs() -> None:
+    """Timed from within the run, which leaves the session's start and end aside."""
+    for program in ("clpeak --global-bandwidth", "clblast_test_xaxpy -q"):
+        timed = ["bash", "-c", f"TIMEFORMAT=%R; {{ time {program} &>/dev/null; }} 2>&1"]
+        run(timed)
+        compare(
+            f"`{program}`",
+            partial(_seconds, timed, True),
+            partial(_seconds, timed, False),
+            "s",
+            "1.02",
+            5,
+        )

@@ -1,0 +1,216 @@
+/* A CUDA driver on simulator.c. Device memory is host memory. What is not here is in cuda_table.c.
+ */
+#define __CUDA_API_VERSION_INTERNAL
+#include <cuda.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "simulator.h"
+
+#pragma GCC diagnostic ignored "-Waddress"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* clang-format off */
+#define ANSWER(pointer, value) return (pointer) ? (*(pointer) = (value), 0) : SIM_INVALID_VALUE
+#define OWN(stream) ((stream) ? (stream) : CU_STREAM_PER_THREAD)
+
+struct kernel { char *name; bool is_in_library; };
+
+static struct sim_context primaries[SIM_DEVICES];
+static int primary_references[SIM_DEVICES];
+static __thread struct sim_context *stack[8];
+static __thread int stack_depth;
+
+/* Devices */
+
+CUresult cuInit(unsigned flags) { return 0; }
+CUresult cuDeviceGetCount(int *count) { ANSWER(count, SIM_DEVICES); }
+CUresult cuDeviceGet(CUdevice *device, int index) { ANSWER(device, index); }
+CUresult cuDeviceTotalMem_v2(size_t *size, CUdevice device) { ANSWER(size, (size_t)8 << 30); }
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) { return snprintf(name, (size_t)size, "Test device %d", device) < 0; }
+CUresult cuGetErrorName(CUresult error, const char **name) { ANSWER(name, "an error"); }
+CUresult cuGetErrorString(CUresult error, const char **name) { ANSWER(name, "an error"); }
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: ANSWER(value, 8);
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: ANSWER(value, 0);
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: ANSWER(value, 32);
+    case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: ANSWER(value, device);
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: ANSWER(value, 4);
+    case CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY:
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: ANSWER(value, 65536);
+    default: ANSWER(value, 1024);
+    }
+}
+
+/* Contexts */
+
+CUresult cuCtxGetCurrent(CUcontext *context) { ANSWER(context, (CUcontext)sim_current); }
+CUresult cuCtxSetCurrent(CUcontext context) { ANSWER(&sim_current, (struct sim_context *)context); }
+CUresult cuCtxPushCurrent_v2(CUcontext context) { stack[stack_depth++] = sim_current; return cuCtxSetCurrent(context); }
+CUresult cuCtxGetDevice(CUdevice *device) { return sim_current ? (*device = sim_current->device, 0) : SIM_INVALID_CONTEXT; }
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) { ANSWER(id, ((struct sim_context *)context)->serial); }
+CUresult cuCtxSynchronize(void) { return sim_context_wait(sim_current); }
+CUresult cuCtxDestroy_v2(CUcontext context) { return context ? sim_context_end((struct sim_context *)context) : SIM_INVALID_VALUE; }
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) { return 0; }
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit) { ANSWER(value, 1024); }
+CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) { return 0; }
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active) { *flags = 0; ANSWER(is_active, primary_references[device] > 0); }
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) { return --primary_references[device] ? 0 : sim_context_end(&primaries[device]); }
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) { sim_context_start(&primaries[device], device); return 0; }
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context)
+{
+    cuCtxGetCurrent(context);
+    sim_current = stack_depth ? stack[--stack_depth] : NULL;
+    return 0;
+}
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
+{
+    *context = malloc(sizeof(struct sim_context));
+    sim_context_start((struct sim_context *)*context, device);
+    return cuCtxSetCurrent(*context);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    if (!primary_references[device]++)
+        sim_context_start(&primaries[device], device);
+    ANSWER(context, (CUcontext)&primaries[device]);
+}
+
+/* Streams and events */
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) { return sim_stream_create((void **)stream, !flags); }
+CUresult cuStreamDestroy_v2(CUstream stream) { return sim_stream_destroy(stream); }
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) { return sim_stream_context(stream, (struct sim_context **)context); }
+CUresult cuStreamQuery(CUstream stream) { return sim_stream_wait(stream, false); }
+CUresult cuStreamSynchronize(CUstream stream) { return sim_stream_wait(stream, true); }
+CUresult cuStreamSynchronize_ptsz(CUstream stream) { return sim_stream_wait(OWN(stream), true); }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { return sim_event_wait(event, true); }
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data) { return sim_host_function(stream, function, data); }
+CUresult cuEventCreate(CUevent *event, unsigned flags) { return sim_event_create((void **)event); }
+CUresult cuEventDestroy_v2(CUevent event) { return sim_event_destroy(event); }
+CUresult cuEventRecord(CUevent event, CUstream stream) { return sim_event_record(event, stream, true); }
+CUresult cuEventQuery(CUevent event) { return sim_event_wait(event, false); }
+CUresult cuEventSynchronize(CUevent event) { return sim_event_wait(event, true); }
+CUresult cuEventElapsedTime(float *elapsed_ms, CUevent from, CUevent to) { return sim_event_elapsed(elapsed_ms, from, to); }
+
+/* Memory */
+
+static CUresult copy(int result, CUdeviceptr to, const void *from, size_t size)
+{
+    if (!result)
+        memmove((void *)to, from, size);
+    return result;
+}
+
+#define BYTES_OF(p) ((p) ? (p)->WidthInBytes * (p)->Height * (p)->Depth : 0)
+
+CUresult cuMemAlloc_v2(CUdeviceptr *pointer, size_t size) { ANSWER(pointer, (CUdeviceptr)calloc(1, size)); }
+CUresult cuMemFree_v2(CUdeviceptr pointer) { free((void *)pointer); return 0; }
+CUresult cuMemAllocHost_v2(void **pointer, size_t size) { ANSWER(pointer, calloc(1, size)); }
+CUresult cuMemFreeHost(void *pointer) { free(pointer); return 0; }
+CUresult cuMemGetInfo_v2(size_t *left, size_t *total) { *left = (size_t)8 << 30; ANSWER(total, *left); }
+CUresult cuMemGetAllocationGranularity(size_t *size, const CUmemAllocationProp *kind, CUmemAllocationGranularity_flags flags) { ANSWER(size, 4096); }
+CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size) { return copy(sim_run_and_wait(NULL, SIM_COPY, size), to, from, size); }
+CUresult cuMemcpyHtoD_v2_ptds(CUdeviceptr to, const void *from, size_t size) { return copy(sim_run_and_wait(CU_STREAM_PER_THREAD, SIM_COPY, size), to, from, size); }
+CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size) { return cuMemcpyHtoD_v2((CUdeviceptr)to, (void *)from, size); }
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) { return copy(sim_run(stream, SIM_COPY, size), to, (void *)from, size); }
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUstream stream) { return cuMemcpyAsync(to, (CUdeviceptr)from, size, stream); }
+CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream stream) { return cuMemcpyAsync((CUdeviceptr)to, from, size, stream); }
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext a, CUdeviceptr from, CUcontext b, size_t size, CUstream stream) { return cuMemcpyAsync(to, from, size, stream); }
+CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *p) { return sim_run_and_wait(NULL, SIM_COPY, p ? p->WidthInBytes * p->Height : 0); }
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *p, CUstream stream) { return sim_run(stream, SIM_COPY, BYTES_OF(p)); }
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) { return sim_run(stream, SIM_FILL, count); }
+CUresult cuMemsetD32_v2(CUdeviceptr to, unsigned value, size_t count) { return sim_run(NULL, SIM_FILL, 4 * count); }
+CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, size_t width, size_t height, CUstream stream) { return sim_run(stream, SIM_FILL, 2 * width * height); }
+
+#if CUDA_VERSION >= 12080
+CUresult cuMemcpyBatchAsync(CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, size_t count, CUmemcpyAttributes *kinds,
+                            size_t *starts, size_t kind_count, size_t *failed, CUstream stream)
+{
+    return sim_run(stream, SIM_COPY, count == 2 ? sizes[0] + sizes[1] : 0);
+}
+#endif
+
+/* Kernels. Each has two parameters: a pointer and an int. */
+
+static CUresult make_kernel(void *handle, const char *name, bool is_in_library)
+{
+    struct kernel *kernel = *(void **)handle = malloc(sizeof(*kernel));
+
+    *kernel = (struct kernel){strdup(name), is_in_library};
+    return 0;
+}
+
+/* As a driver before 12.3 has it, with $TEST_DRIVER_IS_TERSE. */
+static CUresult ask_kernel(const struct kernel *kernel, bool is_in_library)
+{
+    return getenv("TEST_DRIVER_IS_TERSE") ? CUDA_ERROR_NOT_SUPPORTED : kernel->is_in_library == is_in_library ? 0 : SIM_INVALID_HANDLE;
+}
+
+static CUresult describe_parameter(CUresult result, size_t index, size_t *offset, size_t *size)
+{
+    *offset = 8 * index;
+    *size = index ? 4 : 8;
+    return result ? result : index < 2 ? 0 : SIM_INVALID_VALUE;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) { ANSWER(module, (CUmodule)image); }
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) { return cuModuleLoadData(module, image); }
+CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *a, void **b, unsigned c, CUlibraryOption *d, void **e, unsigned f) { ANSWER(library, (CUlibrary)image); }
+CUresult cuModuleUnload(CUmodule module) { return 0; }
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *pointer, size_t *size, CUmodule module, const char *name) { return CUDA_ERROR_NOT_FOUND; }
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) { return make_kernel(function, name, false); }
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) { return make_kernel(kernel, name, true); }
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) { ANSWER(value, 1024); }
+CUresult cuFuncGetName(const char **name, CUfunction f) { *name = ((struct kernel *)f)->name; return ask_kernel((void *)f, false); }
+CUresult cuKernelGetName(const char **name, CUkernel k) { *name = ((struct kernel *)k)->name; return ask_kernel((void *)k, true); }
+CUresult cuFuncGetParamInfo(CUfunction f, size_t index, size_t *offset, size_t *size) { return describe_parameter(ask_kernel((void *)f, false), index, offset, size); }
+CUresult cuKernelGetParamInfo(CUkernel k, size_t index, size_t *offset, size_t *size) { return describe_parameter(ask_kernel((void *)k, true), index, offset, size); }
+
+#define SHAPE unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz, unsigned shared
+
+static CUresult launch(CUfunction f, size_t blocks, CUstream stream) { return f ? sim_run(stream, SIM_KERNEL, blocks) : SIM_INVALID_HANDLE; }
+CUresult cuLaunchKernel(CUfunction f, SHAPE, CUstream stream, void **values, void **extra) { return launch(f, (size_t)x * y * z, stream); }
+CUresult cuLaunchKernel_ptsz(CUfunction f, SHAPE, CUstream stream, void **values, void **extra) { return launch(f, (size_t)x * y * z, OWN(stream)); }
+CUresult cuLaunchCooperativeKernel(CUfunction f, SHAPE, CUstream stream, void **values) { return launch(f, (size_t)x * y * z, stream); }
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **values, void **extra) { return f && config ? launch(f, config->gridDimX, config->hStream) : SIM_INVALID_VALUE; }
+CUresult cuLaunchGridAsync(CUfunction f, int width, int height, CUstream stream) { return launch(f, (size_t)width * height, stream); }
+
+CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *list, unsigned count, unsigned flags)
+{
+    for (unsigned i = 0; i < count && count <= SIM_DEVICES; i++)
+        launch(list[i].function, list[i].gridDimX, list[i].hStream);
+    return count <= SIM_DEVICES ? 0 : SIM_INVALID_VALUE;
+}
+
+/* Graphs */
+
+#define NODE(node) ((struct sim_node *)(node))
+
+CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) { return sim_capture_begin(stream); }
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) { return sim_capture_end(stream, (struct sim_graph **)graph); }
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) { return sim_exchange_mode((int *)mode); }
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count) { return sim_graph_nodes((void *)graph, (void **)nodes, count); }
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) { ANSWER(type, (CUgraphNodeType)NODE(node)->type); }
+CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D *p) { ANSWER(p, ((CUDA_MEMCPY3D){.WidthInBytes = NODE(node)->size, .Height = 1, .Depth = 1})); }
+CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS *p) { ANSWER(p, ((CUDA_MEMSET_NODE_PARAMS){.elementSize = 1, .width = NODE(node)->size, .height = 1})); }
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsigned long long flags) { return sim_graph_instantiate((void **)executable, (void *)graph); }
+CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node, const CUDA_MEMCPY3D *p, CUcontext context) { return sim_graph_resize((void *)executable, node, BYTES_OF(p)); }
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) { return sim_graph_launch((void *)executable, stream); }
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+{
+    struct sim_graph *graph = NULL;
+    int result = sim_capture_of(stream, &graph);
+
+    *status = graph ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return result;
+}
+/* clang-format on */

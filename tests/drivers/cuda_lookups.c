@@ -1,0 +1,55 @@
+/* The CUDA test driver's functions that give out other functions. $TEST_DRIVER_VERSION sets its
+ * version. Its one export table is its own invention, and it refuses those of the real driver. */
+#define __CUDA_API_VERSION_INTERNAL
+#include <cuda.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *test_driver_look_up(const char *name, int version, unsigned long flags);
+
+static int driver_version(void)
+{
+    const char *text = getenv("TEST_DRIVER_VERSION");
+
+    return text ? (int)strtol(text, NULL, 10) : CUDA_VERSION;
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = driver_version();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetProcAddress_v2(const char *name, void **address, int version, cuuint64_t flags,
+                             CUdriverProcAddressQueryResult *status)
+{
+    if (!name || !address)
+        return CUDA_ERROR_INVALID_VALUE;
+    *address =
+        test_driver_look_up(name, version < driver_version() ? version : driver_version(), flags);
+    if (status)
+        *status = *address ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetProcAddress(const char *name, void **address, int version, cuuint64_t flags)
+{
+    CUresult result = cuGetProcAddress_v2(name, address, version, flags, NULL);
+
+    return result || *address ? result : CUDA_ERROR_NOT_FOUND;
+}
+
+static long weigh(long a, long b, long c, long d, long e, long f, long g, double h)
+{
+    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + (long)(8 * h);
+}
+
+CUresult cuGetExportTable(const void **table, const CUuuid *id)
+{
+    static const void *const entries[] = {(void *)(3 * sizeof(void *)), NULL, weigh};
+
+    if (memcmp(id->bytes, "test table", strlen("test table")) != 0)
+        return CUDA_ERROR_INVALID_VALUE;
+    *table = entries;
+    return CUDA_SUCCESS;
+}

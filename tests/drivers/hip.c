@@ -1,0 +1,127 @@
+/* A HIP runtime on simulator.c. As before HIP 7, every call replaces the thread's last error. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "simulator.h"
+#include "tracepoints/hip_extras.h"
+
+#pragma GCC diagnostic ignored "-Waddress"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* A workload sets this to have each launch and copy carried out through another API. */
+void (*hip_test_lower_layer)(void);
+
+static struct sim_context devices[SIM_DEVICES];
+static __thread hipError_t last_error;
+static __thread struct {
+    dim3 grid, block;
+    hipStream_t stream;
+} configuration;
+
+__attribute__((constructor)) static void start(void)
+{
+    for (int device = 0; device < SIM_DEVICES; device++)
+        sim_context_start(&devices[device], device);
+}
+
+static int run(hipStream_t stream, enum sim_node_type type, size_t size)
+{
+    if (hip_test_lower_layer)
+        hip_test_lower_layer();
+    return sim_run(stream, type, size);
+}
+
+static int launch(const void *kernel, size_t blocks, hipStream_t stream)
+{
+    return kernel ? run(stream, SIM_KERNEL, blocks) : hipErrorInvalidDeviceFunction;
+}
+
+static int capture_status(hipStream_t stream, hipStreamCaptureStatus *status,
+                          const hipGraphNode_t **newest, size_t *count)
+{
+    static __thread hipGraphNode_t node;
+    struct sim_graph *graph = NULL;
+    int result = sim_capture_of(stream, &graph);
+
+    *status = graph ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+    if (newest && graph) {
+        node = (hipGraphNode_t)&graph->nodes[graph->count - 1];
+        *newest = &node;
+        *count = graph->count > 0;
+    }
+    return result;
+}
+
+/* clang-format off */
+#define RETURN(result) do { if (!sim_current) sim_current = devices; return last_error = (hipError_t)(result); } while (0)
+#define ANSWER(pointer, value) RETURN((pointer) ? (*(pointer) = (value), 0) : SIM_INVALID_VALUE)
+#define OWN(stream) ((stream) ? (stream) : hipStreamPerThread)
+#define NODE(node) ((struct sim_node *)(node))
+#define SHAPE unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz
+
+hipError_t hipGetLastError(void) { hipError_t error = last_error; last_error = hipSuccess; return error; }
+hipError_t hipPeekAtLastError(void) { return last_error; }
+hipError_t hipGetProcAddress(const char *name, void **address, int version, uint64_t flags, hipDriverProcAddressQueryResult *status)
+{
+    Dl_info self;
+
+    dladdr(devices, &self);
+    ANSWER(address, dlsym(dlopen(self.dli_fname, RTLD_NOW), name));
+}
+
+hipError_t hipGetDeviceCount(int *count) { ANSWER(count, SIM_DEVICES); }
+hipError_t hipGetDevice(int *device) { ANSWER(device, sim_current->device); }
+hipError_t hipSetDevice(int device) { ANSWER(&sim_current, &devices[device]); }
+hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device) { RETURN(snprintf(name, (size_t)size, "Test device %d", device) < 0); }
+hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) { ANSWER(value, 64); }
+hipError_t hipDeviceSynchronize(void) { RETURN(sim_context_wait(sim_current)); }
+hipError_t hipDeviceReset(void) { RETURN((sim_context_start(sim_current, sim_current->device), 0)); }
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) { RETURN(sim_stream_create((void **)stream, !flags)); }
+hipError_t hipStreamDestroy(hipStream_t stream) { RETURN(sim_stream_destroy(stream)); }
+hipError_t hipStreamSynchronize(hipStream_t stream) { RETURN(sim_stream_wait(stream, true)); }
+hipError_t hipStreamSynchronize_spt(hipStream_t stream) { RETURN(sim_stream_wait(OWN(stream), true)); }
+hipError_t hipStreamQuery(hipStream_t stream) { RETURN(sim_stream_wait(stream, false)); }
+int hipGetStreamDeviceId(hipStream_t stream) { struct sim_context *context; return sim_stream_context(stream, &context) ? -1 : context->device; }
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) { RETURN(sim_event_create((void **)event)); }
+hipError_t hipEventDestroy(hipEvent_t event) { RETURN(sim_event_destroy(event)); }
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { RETURN(sim_event_record(event, stream, false)); }
+hipError_t hipEventQuery(hipEvent_t event) { RETURN(sim_event_wait(event, false)); }
+hipError_t hipEventElapsedTime(float *elapsed_ms, hipEvent_t from, hipEvent_t to) { RETURN(sim_event_elapsed(elapsed_ms, from, to)); }
+
+hipError_t hipMalloc(void **pointer, size_t size) { ANSWER(pointer, calloc(1, size)); }
+hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) { RETURN(sim_run_and_wait(NULL, SIM_COPY, size)); }
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream) { RETURN(run(stream, SIM_COPY, size)); }
+hipError_t hipMemcpyAsync_spt(void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream) { RETURN(run(OWN(stream), SIM_COPY, size)); }
+hipError_t hipMemcpy2DAsync(void *to, size_t a, const void *from, size_t b, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) { RETURN(run(stream, SIM_COPY, width * height)); }
+hipError_t hipMemcpy3D(const hipMemcpy3DParms *p) { RETURN(sim_run_and_wait(NULL, SIM_COPY, p ? p->extent.width * p->extent.height * p->extent.depth : 0)); }
+hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) { RETURN(run(stream, SIM_FILL, size)); }
+hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) { RETURN(run(NULL, SIM_FILL, 4 * count)); }
+
+void *__hipRegisterFatBinary(const void *data) { return (void *)data; }
+void __hipUnregisterFatBinary(void *modules) {}
+void __hipRegisterFunction(void *modules, const void *stub, void *function, const char *name, unsigned limit, void *a, void *b, void *c, void *d, void *e) {}
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) { ANSWER(&configuration, ((__typeof__(configuration)){grid, block, stream})); }
+hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, hipStream_t *stream) { *grid = configuration.grid; *block = configuration.block; *shared = 0; ANSWER(stream, configuration.stream); }
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **values, size_t shared, hipStream_t stream) { RETURN(launch(kernel, grid.x, stream)); }
+hipError_t hipModuleLoad(hipModule_t *module, const char *path) { ANSWER(module, (hipModule_t)path); }
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) { ANSWER(function, (hipFunction_t)strdup(name)); }
+hipError_t hipModuleLaunchKernel(hipFunction_t f, SHAPE, unsigned shared, hipStream_t stream, void **values, void **extra) { RETURN(launch(f, x, stream)); }
+hipError_t ext_launch(hipFunction_t f, SHAPE, size_t shared, hipStream_t stream) __asm__("_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
+hipError_t ext_launch(hipFunction_t f, SHAPE, size_t shared, hipStream_t stream) { RETURN(launch(f, x / bx, stream)); }
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) { RETURN(sim_capture_begin(stream)); }
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph) { RETURN(sim_capture_end(stream, (struct sim_graph **)graph)); }
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status) { RETURN(capture_status(stream, status, NULL, NULL)); }
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus *status, unsigned long long *id, hipGraph_t *graph, const hipGraphNode_t **newest, size_t *count) { RETURN(capture_status(stream, status, newest, count)); }
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode) { RETURN(sim_exchange_mode((int *)mode)); }
+hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *count) { RETURN(sim_graph_nodes((void *)graph, (void **)nodes, count)); }
+hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType *type) { ANSWER(type, ((hipGraphNodeType[]){hipGraphNodeTypeKernel, hipGraphNodeTypeMemcpy, hipGraphNodeTypeMemset})[NODE(node)->type]); }
+/* The real one has nothing to say of a one-dimensional copy either. */
+hipError_t hipGraphMemcpyNodeGetParams(hipGraphNode_t node, hipMemcpy3DParms *p) { ANSWER(p, (hipMemcpy3DParms){0}); }
+hipError_t hipGraphMemsetNodeGetParams(hipGraphNode_t node, hipMemsetParams *p) { ANSWER(p, ((hipMemsetParams){.elementSize = 1, .width = NODE(node)->size, .height = 1})); }
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags) { RETURN(sim_graph_instantiate((void **)executable, (void *)graph)); }
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) { RETURN(sim_graph_launch((void *)executable, stream)); }
+/* clang-format on */

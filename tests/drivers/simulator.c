@@ -1,0 +1,368 @@
+#include "simulator.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_STREAMS = 1024, MOST_EVENTS = 1 << 16, MOST_BACKLOG_NS = 50000000 };
+
+#define DRIFT 40e-6 /* the device's clock runs fast */
+
+struct sim_event {
+    struct sim_context *context;
+    uint64_t serial;
+    int64_t time_ns; /* 0 until it is recorded */
+};
+
+__thread struct sim_context *sim_current;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sim_stream streams[MOST_STREAMS];
+static struct sim_event events[MOST_EVENTS];
+static size_t stream_count, event_count;
+static int captures, blocking_captures;
+static int64_t last_start_ns;
+static __thread struct sim_stream per_thread[SIM_DEVICES];
+static __thread bool is_in_host_function;
+static __thread int capture_mode;
+
+static void unlock(const int *unused)
+{
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+}
+
+#define ENTER                     \
+    if (is_in_host_function)      \
+        return SIM_NOT_PERMITTED; \
+    __attribute__((cleanup(unlock), unused)) int locked = pthread_mutex_lock(&lock)
+
+#define STREAM(name, handle)                     \
+    struct sim_stream *name = stream_of(handle); \
+    if (!name)                                   \
+    return sim_current ? SIM_INVALID_HANDLE : SIM_INVALID_CONTEXT
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+
+    int64_t host_ns = now.tv_sec * 1000000000LL + now.tv_nsec;
+
+    return host_ns + (int64_t)((double)host_ns * DRIFT);
+}
+
+int64_t sim_last_start_ns(void)
+{
+    return (int64_t)((double)last_start_ns / (1 + DRIFT));
+}
+
+void sim_forbid(const char *what)
+{
+    fprintf(stderr, "test driver: forbidden: %s\n", what);
+    _exit(98);
+}
+
+static void forbid_during_capture(const char *what)
+{
+    if (captures && capture_mode != SIM_RELAXED)
+        sim_forbid(what);
+}
+
+static int wait_until(int64_t time_ns, bool blocks)
+{
+    while (blocks && now_ns() < time_ns) {
+        pthread_mutex_unlock(&lock);
+        usleep(20);
+        pthread_mutex_lock(&lock);
+    }
+    return now_ns() < time_ns ? SIM_NOT_READY : 0;
+}
+
+static struct sim_stream *stream_of(void *handle)
+{
+    struct sim_stream *stream = handle;
+
+    if ((uintptr_t)handle <= 2 && (!sim_current || !sim_current->serial))
+        return NULL;
+    if ((uintptr_t)handle < 2)
+        return &sim_current->legacy;
+    if ((uintptr_t)handle == 2) {
+        per_thread[sim_current->device].context = sim_current;
+        return &per_thread[sim_current->device];
+    }
+    return stream >= streams && stream < streams + stream_count && stream->serial &&
+                   stream->serial == stream->context->serial
+               ? stream
+               : NULL;
+}
+
+static struct sim_event *event_of(void *handle)
+{
+    struct sim_event *event = handle;
+
+    if (event < events || event >= events + event_count)
+        return NULL;
+    if (!event->serial || event->serial != event->context->serial)
+        sim_forbid("an event that was destroyed, or whose context was");
+    return event;
+}
+
+void sim_context_start(struct sim_context *context, int device)
+{
+    static uint64_t serial;
+
+    *context = (struct sim_context){
+        device, __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED), {.context = context}};
+}
+
+int sim_context_end(struct sim_context *context)
+{
+    ENTER;
+    context->serial = 0;
+    return 0;
+}
+
+int sim_context_wait(struct sim_context *context)
+{
+    ENTER;
+    if (!context || !context->serial)
+        return SIM_INVALID_CONTEXT;
+    forbid_during_capture("synchronising a context during global capture");
+    for (size_t i = 0; i < stream_count; i++)
+        if (streams[i].context == context)
+            wait_until(streams[i].busy_until_ns, true);
+    return wait_until(context->legacy.busy_until_ns, true);
+}
+
+int sim_stream_create(void **stream, bool is_blocking)
+{
+    ENTER;
+    if (!stream_of(NULL) || stream_count == MOST_STREAMS)
+        return SIM_INVALID_CONTEXT;
+    streams[stream_count] = (struct sim_stream){sim_current, sim_current->serial, is_blocking};
+    *stream = &streams[stream_count++];
+    return 0;
+}
+
+int sim_stream_destroy(void *handle)
+{
+    ENTER;
+    STREAM(stream, handle);
+    stream->serial = 0;
+    return 0;
+}
+
+int sim_stream_context(void *handle, struct sim_context **context)
+{
+    ENTER;
+    STREAM(stream, handle);
+    *context = stream->context;
+    return 0;
+}
+
+int sim_stream_wait(void *handle, bool blocks)
+{
+    ENTER;
+    STREAM(stream, handle);
+    if (stream->capture)
+        sim_forbid("querying a stream that is capturing");
+    return wait_until(stream->busy_until_ns, blocks);
+}
+
+static void forbid_legacy_during_capture(const struct sim_stream *stream)
+{
+    if (blocking_captures && stream == &stream->context->legacy)
+        sim_forbid("using the legacy stream while a blocking stream captures");
+}
+
+/* The device's time stands still between an event and the work after it, and between work and the
+ * event after that, so that two events give its duration exactly. */
+static int occupy(struct sim_stream *stream, uint64_t duration_ns)
+{
+    forbid_legacy_during_capture(stream);
+    if (!stream->follows_event && stream->busy_until_ns < now_ns())
+        stream->busy_until_ns = now_ns();
+    last_start_ns = stream->busy_until_ns;
+    stream->busy_until_ns += (int64_t)duration_ns;
+    stream->follows_event = false;
+    return wait_until(last_start_ns - MOST_BACKLOG_NS, true);
+}
+
+static uint64_t duration_of(const struct sim_node *node)
+{
+    return node->type == SIM_KERNEL ? KERNEL_NS(node->size) : COPY_NS(node->size);
+}
+
+int sim_run(void *handle, enum sim_node_type type, size_t size)
+{
+    ENTER;
+    STREAM(stream, handle);
+    if (!size || size > (size_t)1 << 40 ||
+        (stream->capture && stream->capture->count == SIM_MOST_NODES))
+        return SIM_INVALID_VALUE;
+    if (!stream->capture)
+        return occupy(stream, duration_of(&(struct sim_node){type, size}));
+    stream->capture->nodes[stream->capture->count++] = (struct sim_node){type, size};
+    return 0;
+}
+
+int sim_run_and_wait(void *stream, enum sim_node_type type, size_t size)
+{
+    int result = sim_run(stream, type, size);
+
+    return result ? result : sim_stream_wait(stream, true);
+}
+
+int sim_host_function(void *stream, void (*function)(void *), void *data)
+{
+    int result = sim_stream_wait(stream, true);
+
+    is_in_host_function = true;
+    if (!result)
+        function(data);
+    is_in_host_function = false;
+    return result;
+}
+
+int sim_event_create(void **event)
+{
+    ENTER;
+    if (!stream_of(NULL))
+        return SIM_INVALID_CONTEXT;
+    if (event_count == MOST_EVENTS)
+        sim_forbid("more events than any pool needs");
+    events[event_count] = (struct sim_event){sim_current, sim_current->serial, 0};
+    *event = &events[event_count++];
+    return 0;
+}
+
+int sim_event_destroy(void *handle)
+{
+    ENTER;
+    if (!event_of(handle))
+        return SIM_INVALID_HANDLE;
+    event_of(handle)->serial = 0;
+    return 0;
+}
+
+int sim_event_record(void *handle, void *stream_handle, bool may_be_pending)
+{
+    ENTER;
+    STREAM(stream, stream_handle);
+    struct sim_event *event = event_of(handle);
+
+    if (!event)
+        return SIM_INVALID_HANDLE;
+    if (event->context != stream->context)
+        sim_forbid("recording an event of another context");
+    if (stream->capture)
+        sim_forbid("an event in a capture, which no workload records");
+    if (!may_be_pending && event->time_ns > now_ns())
+        sim_forbid("recording an event that is still pending");
+    forbid_legacy_during_capture(stream);
+    if ((stream->follows_event || !stream->busy_until_ns) && stream->busy_until_ns < now_ns())
+        stream->busy_until_ns = now_ns();
+    event->time_ns = stream->busy_until_ns;
+    stream->follows_event = true;
+    return 0;
+}
+
+int sim_event_wait(void *handle, bool blocks)
+{
+    ENTER;
+    forbid_during_capture("querying an event during global capture");
+    return event_of(handle) ? wait_until(event_of(handle)->time_ns, blocks) : SIM_INVALID_HANDLE;
+}
+
+int sim_event_elapsed(float *elapsed_ms, void *from_handle, void *to_handle)
+{
+    ENTER;
+    const struct sim_event *from = event_of(from_handle), *to = event_of(to_handle);
+
+    forbid_during_capture("reading events during global capture");
+    if (!from || !to || !from->time_ns || !to->time_ns)
+        return SIM_INVALID_HANDLE;
+    if (from->context != to->context)
+        sim_forbid("comparing events of two contexts");
+    *elapsed_ms = (float)((double)(to->time_ns - from->time_ns) / 1e6);
+    return from->time_ns > now_ns() || to->time_ns > now_ns() ? SIM_NOT_READY : 0;
+}
+
+int sim_capture_begin(void *handle)
+{
+    ENTER;
+    STREAM(stream, handle);
+    stream->capture = calloc(1, sizeof(*stream->capture));
+    captures++;
+    blocking_captures += stream->is_blocking;
+    return 0;
+}
+
+int sim_capture_end(void *handle, struct sim_graph **graph)
+{
+    ENTER;
+    STREAM(stream, handle);
+    *graph = stream->capture;
+    stream->capture = NULL;
+    captures--;
+    blocking_captures -= stream->is_blocking;
+    return 0;
+}
+
+int sim_capture_of(void *handle, struct sim_graph **graph)
+{
+    ENTER;
+    STREAM(stream, handle);
+    *graph = stream->capture;
+    return blocking_captures && stream == &stream->context->legacy ? SIM_CAPTURE_IMPLICIT : 0;
+}
+
+int sim_exchange_mode(int *mode)
+{
+    int previous = capture_mode;
+
+    capture_mode = *mode;
+    *mode = previous;
+    return 0;
+}
+
+int sim_graph_nodes(struct sim_graph *graph, void **nodes, size_t *count)
+{
+    for (size_t i = 0; nodes && i < graph->count && i < *count; i++)
+        nodes[i] = &graph->nodes[i];
+    *count = graph->count;
+    return 0;
+}
+
+int sim_graph_instantiate(void **executable, struct sim_graph *graph)
+{
+    struct sim_graph *copy = *executable = malloc(sizeof(*copy));
+
+    *copy = *graph;
+    for (size_t i = 0; i < graph->count; i++)
+        copy->origins[i] = &graph->nodes[i];
+    return 0;
+}
+
+int sim_graph_resize(struct sim_graph *executable, void *node, size_t size)
+{
+    for (size_t i = 0; i < executable->count; i++)
+        if (executable->origins[i] == node)
+            executable->nodes[i].size = size;
+    return 0;
+}
+
+int sim_graph_launch(struct sim_graph *executable, void *handle)
+{
+    ENTER;
+    STREAM(stream, handle);
+    uint64_t duration_ns = 0;
+
+    for (size_t i = 0; i < executable->count; i++)
+        duration_ns += duration_of(&executable->nodes[i]);
+    return occupy(stream, duration_ns);
+}

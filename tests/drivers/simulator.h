@@ -1,0 +1,91 @@
+/* A device with contexts, streams, events and graphs, behind the CUDA and HIP test drivers. Work
+ * takes the time in durations.h and does nothing. Whatever the vendors forbid ends the process. */
+#ifndef TESTS_SIMULATOR_H
+#define TESTS_SIMULATOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "durations.h"
+
+/* The two APIs agree on these numbers. */
+enum {
+    SIM_INVALID_VALUE = 1,
+    SIM_INVALID_CONTEXT = 201,
+    SIM_INVALID_HANDLE = 400,
+    SIM_NOT_READY = 600,
+    SIM_NOT_PERMITTED = 800,
+    SIM_CAPTURE_IMPLICIT = 906,
+};
+enum { SIM_DEVICES = 2, SIM_MOST_NODES = 16, SIM_RELAXED = 2 };
+enum sim_node_type { SIM_KERNEL, SIM_COPY, SIM_FILL };
+
+struct sim_node {
+    enum sim_node_type type;
+    size_t size; /* blocks or bytes */
+};
+
+struct sim_graph {
+    size_t count;
+    struct sim_node nodes[SIM_MOST_NODES];
+    struct sim_node
+        *origins[SIM_MOST_NODES]; /* in an executable one, the nodes that it was made from */
+};
+
+struct sim_stream {
+    struct sim_context *context;
+    uint64_t serial; /* its context's, while it lives */
+    bool is_blocking, follows_event;
+    int64_t busy_until_ns;
+    struct sim_graph *capture;
+};
+
+struct sim_context {
+    int device;
+    uint64_t serial; /* 0 once it is destroyed */
+    struct sim_stream legacy;
+};
+
+#pragma GCC visibility push(hidden)
+
+extern __thread struct sim_context *sim_current;
+
+__attribute__((noreturn)) void sim_forbid(const char *what);
+
+void sim_context_start(struct sim_context *context, int device);
+int sim_context_end(struct sim_context *context);
+int sim_context_wait(struct sim_context *context);
+
+int sim_stream_create(void **stream, bool is_blocking);
+int sim_stream_destroy(void *stream);
+int sim_stream_context(void *stream, struct sim_context **context);
+int sim_stream_wait(void *stream, bool blocks);
+
+/* Captures the node instead, if the stream is capturing. */
+int sim_run(void *stream, enum sim_node_type type, size_t size);
+int sim_run_and_wait(void *stream, enum sim_node_type type, size_t size);
+int sim_host_function(void *stream, void (*function)(void *), void *data);
+
+int sim_event_create(void **event);
+int sim_event_destroy(void *event);
+int sim_event_record(void *event, void *stream, bool may_be_pending);
+int sim_event_wait(void *event, bool blocks);
+int sim_event_elapsed(float *elapsed_ms, void *from, void *to);
+
+int sim_capture_begin(void *stream);
+int sim_capture_end(void *stream, struct sim_graph **graph);
+int sim_capture_of(void *stream, struct sim_graph **graph);
+int sim_exchange_mode(int *mode);
+
+int sim_graph_nodes(struct sim_graph *graph, void **nodes, size_t *count);
+int sim_graph_instantiate(void **executable, struct sim_graph *graph);
+int sim_graph_resize(struct sim_graph *executable, void *node, size_t size);
+int sim_graph_launch(struct sim_graph *executable, void *stream);
+
+#pragma GCC visibility pop
+
+/* For workloads: when the last command starts, on the host's clock. */
+int64_t sim_last_start_ns(void);
+
+#endif

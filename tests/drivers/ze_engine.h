@@ -1,0 +1,51 @@
+/* The device behind the Level Zero test driver: queues that run operations in order, as time
+ * passes. Its timer is about to wrap when it starts. With $TEST_DRIVER_IS_OLD it ticks every 50 ns,
+ * and says so in nanoseconds; otherwise at 19.2 MHz. */
+#ifndef TESTS_ZE_ENGINE_H
+#define TESTS_ZE_ENGINE_H
+
+#include <level_zero/ze_api.h>
+#include <stdbool.h>
+
+#include "durations.h"
+
+enum { KERNEL_BITS = 32, GLOBAL_BITS = 36, MOST_EVENTS_IN_OPERATION = 64 };
+
+struct _ze_event_handle_t {
+    bool has_timestamps, is_signalled, is_destroyed;
+    ze_kernel_timestamp_result_t times;
+};
+
+struct operation {
+    uint64_t duration_ns;
+    ze_event_handle_t signal, reset, waits[4], queried[MOST_EVENTS_IN_OPERATION];
+    void *answers[MOST_EVENTS_IN_OPERATION];
+    unsigned *runs; /* of its list; this operation ends one */
+    int64_t submitted_ns;
+    struct operation *next;
+};
+
+struct _ze_command_queue_handle_t {
+    struct operation *first, *last;
+    int64_t started_ns, free_ns;
+    struct _ze_command_queue_handle_t *next;
+};
+
+struct _ze_command_list_handle_t {
+    ze_command_queue_handle_t queue; /* if it is immediate */
+    struct operation *first, *last;
+    bool is_closed, copies_only;
+    unsigned runs;
+};
+
+/* All but the first two need the lock. */
+void engine_lock(void);
+void engine_unlock(void);
+bool engine_is_old(void);
+uint64_t engine_ticks(void);
+ze_command_queue_handle_t engine_new_queue(void);
+void engine_submit(ze_command_queue_handle_t queue, const struct operation *operation);
+void engine_advance(void);
+__attribute__((noreturn)) void engine_forbid(const char *what);
+
+#endif
