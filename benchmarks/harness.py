@@ -80,7 +80,8 @@ def lttng_session(directory: Path, events: str, channel: Command) -> Iterator[di
 
 
 def _spread(values: list[float], digits: int) -> str:
-    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+    middle, least, most = (f"{f(values):.{digits}f}" for f in (statistics.median, min, max))
+    return f"{middle} ({least} to {most})"
 
 
 def report(what: str, values: list[float], unit: str, target: str) -> None:

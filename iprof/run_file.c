@@ -27,12 +27,13 @@ static int open_in(const char *directory, const char *name, int flags)
 static char *read_in(const char *directory, const char *name)
 {
     int fd = open_in(directory, name, O_RDONLY);
-    g_autofree char *text = g_malloc(MOST_BYTES);
-    ssize_t size = fd < 0 ? -1 : read(fd, text, MOST_BYTES);
+    char *text = g_malloc(MOST_BYTES);
+    ssize_t size = fd < 0 ? -1 : read(fd, text, MOST_BYTES - 1);
 
     if (fd >= 0)
         close(fd);
-    return g_strndup(text, size > 0 ? (size_t)size : 0);
+    text[MAX(size, 0)] = '\0';
+    return text;
 }
 
 static bool write_padded(int fd, json_object *run, size_t size)

@@ -41,7 +41,7 @@ install_packages() {
 
 # ROCm's own headers come before Debian's.
 hip_packages() {
-    [[ -e /opt/rocm/include/hip ]] || echo libamdhip64-dev "$@"
+    [[ -e /opt/rocm/include/hip ]] || echo "$@"
 }
 
 # configure_in DIRECTORY [OPTION]...: does nothing if it is already configured that way.

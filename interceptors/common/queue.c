@@ -11,7 +11,10 @@
 #include "verdict.h"
 
 enum {
-    REPORTS_PER_PUSH = 4,
+    /* A poll takes locks that the runtime's own threads want, so commands that come in quick
+     * succession are harvested in batches. */
+    QUICK_NS = 100000,
+    BATCH = 128,
     LOOKS_PER_HARVEST = 64, /* at unfinished commands of a queue that runs out of order */
 };
 
@@ -59,9 +62,21 @@ static bool grow(struct iprof_queue *queue)
     return true;
 }
 
-static bool append(struct iprof_queue *queue, const struct iprof_pending *pending)
+static bool is_harvest_due(const struct iprof_queue *queue, const struct iprof_pending *next)
+{
+    const struct iprof_pending *last =
+        queue->count ? &queue->ring[(queue->first + queue->count - 1) & (queue->capacity - 1)]
+                     : NULL;
+
+    return last &&
+           (queue->count % BATCH == 0 || next->submitted_ns - last->submitted_ns > QUICK_NS);
+}
+
+static bool append(struct iprof_queue *queue, const struct iprof_pending *pending, bool *is_due)
 {
     pthread_mutex_lock(&queue->lock);
+    *is_due = is_harvest_due(queue, pending);
+
     bool has_room = queue->count < queue->capacity || grow(queue);
 
     if (has_room) {
@@ -198,12 +213,15 @@ static void arrange_drain_at_exit(void)
 
 void iprof_queue_push(struct iprof_queue *queue, const struct iprof_pending *pending)
 {
+    bool is_due;
+
     arrange_drain_at_exit();
-    if (!append(queue, pending)) {
+    if (!append(queue, pending, &is_due)) {
         iprof_report_untimed(pending->id);
         queue->timer->release(queue, pending);
     }
-    harvest(queue, REPORTS_PER_PUSH, 1, false);
+    if (is_due)
+        harvest(queue, 4 * BATCH, LOOKS_PER_HARVEST, false);
 }
 
 void iprof_queues_forget(void)

@@ -8,18 +8,18 @@
 enum { MOST_HANDLES = 64, MOST_TEXT_BYTES = 16384 };
 
 struct property {
-    cl_uint name;
     const char *key;
+    cl_uint name;
     bool is_text;
 };
 
 #define TEXT(name)        \
     {                     \
-        name, #name, true \
+#name, name, true \
     }
 #define NUMBER(name)       \
     {                      \
-        name, #name, false \
+#name, name, false \
     }
 
 typedef cl_int info_function(void *, cl_uint, size_t, void *, size_t *);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,6 +61,18 @@ static const char *command(const struct session *session, struct health *health,
     return problem ? problem : code ? control_describe(code) : NULL;
 }
 
+/* A copy, since the daemons' user may have no way to where iprof is. */
+static void preload_into_daemons(const struct session *session)
+{
+    g_autofree char *copy = g_build_filename(session->home, "prompt.so", NULL);
+    g_autofree char *bytes = NULL;
+    size_t size;
+
+    if (g_file_get_contents(session->prompt_path, &bytes, &size, NULL) && !strpbrk(copy, " :") &&
+        g_file_set_contents(copy, bytes, (gssize)size, NULL) && !chmod(copy, 0644))
+        g_setenv("LD_PRELOAD", copy, true);
+}
+
 static char *start(struct session *session, struct health *health)
 {
     g_setenv("LTTNG_HOME", session->home, true);
@@ -68,6 +81,7 @@ static char *start(struct session *session, struct health *health)
     /* These are for the program. */
     g_unsetenv("LD_AUDIT");
     g_unsetenv("LD_PRELOAD");
+    preload_into_daemons(session);
     lend_to_daemons(session->home);
     lend_to_daemons(session->ctf_directory);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "guardian.h"
+#include "iprof/install.h"
 #include "iprof/message.h"
 
 /* A socket's path has at most 107 bytes, and LTTng adds up to 45 of its own. */
@@ -19,6 +20,7 @@ void session_find_daemon(struct session *session)
 
     *session =
         (struct session){.daemon_path = g_find_program_in_path(chosen ? chosen : "lttng-sessiond")};
+    session->prompt_path = installed_file(PROMPT_LIBRARY);
     if (!session->daemon_path && chosen)
         die("LTTNG_SESSIOND_PATH is %s, which is no program; correct or unset it", chosen);
     if (!session->daemon_path)
@@ -103,6 +105,7 @@ void session_finish(struct session *session)
         clean_up(session, "iprof's guardian process was killed, which ended the recording early");
     debug("the session is over");
     g_free(session->daemon_path);
+    g_free(session->prompt_path);
     g_free(session->ctf_directory);
     g_free(session->home);
 }

@@ -12,7 +12,7 @@ enum port { PORT_CONTROL, PORT_DATA, PORT_LIVE, PORTS };
 
 struct session {
     const struct options *options;
-    char *daemon_path;
+    char *daemon_path, *prompt_path;
     const char *trace_directory;
     char *ctf_directory; /* within it; the daemons' working directory */
     char *home;          /* LTTNG_HOME: sockets and logs */

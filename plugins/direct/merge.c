@@ -5,8 +5,10 @@
 #include "plugins/read/assembler.h"
 #include "plugins/read/find.h"
 #include "stream.h"
+#include "tournament.h"
 
 enum {
+    PREFETCH_BYTES = 128,
     BUFFERS_BYTES = 8 << 20,
     LEAST_BUFFER_BYTES = 4 << 10,
     MOST_BUFFER_BYTES = 128 << 10,
@@ -19,30 +21,6 @@ struct cursor {
     char *name;
     bool is_damaged;
 };
-
-/* `order` is the cursor's index, which settles ties. */
-struct head {
-    int64_t time_ns;
-    size_t order;
-};
-
-static inline bool precedes(struct head a, struct head b)
-{
-    return a.time_ns < b.time_ns || (a.time_ns == b.time_ns && a.order < b.order);
-}
-
-static void sift_down(struct head *heap, size_t count, size_t at)
-{
-    struct head moved = heap[at];
-
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && precedes(heap[child + 1], heap[child]);
-        if (!precedes(heap[child], moved))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moved;
-}
 
 /* As babeltrace2's muxer orders messages of the same time. */
 static int compare_cursors(const void *left, const void *right)
@@ -97,47 +75,43 @@ static G_GNUC_NO_INLINE void report_gap(struct cursor *cursor, struct outlet *ou
     assembler_interrupt(cursor->assembler);
 }
 
-/* Feeds the cursor's steps until another stream's comes first. */
-static void run(struct cursor *cursor, size_t order, struct head rival, struct outlet *outlet,
-                const bool *stop)
+static inline rank rank_at(const struct cursor *cursors, size_t index)
 {
-    struct stream *stream = &cursor->stream;
+    const struct stream *stream = &cursors[index].stream;
 
-    do {
-        if (G_LIKELY(stream->step == STEP_EVENT))
-            assembler_feed(cursor->assembler, &stream->event);
-        else
-            report_gap(cursor, outlet);
-        stream_step(stream);
-    } while (stream->step != STEP_END &&
-             precedes((struct head){stream->event.time_ns, order}, rival) &&
-             !__atomic_load_n(stop, __ATOMIC_RELAXED));
+    return stream->step == STEP_END ? RANK_OF_NONE : rank_of(stream->event.time_ns, index);
 }
 
-static void merge(struct cursor *cursors, size_t total, struct outlet *outlet, const bool *stop)
+static void merge(struct cursor *cursors, size_t count, struct outlet *outlet, const bool *stop)
 {
-    g_autofree struct head *heap = g_new(struct head, total);
-    size_t count = 0;
+    rank *nodes = g_new(rank, 2 * count);
+    size_t previous = SIZE_MAX;
 
-    for (size_t i = 0; i < total; i++)
-        if (cursors[i].stream.step != STEP_END)
-            heap[count++] = (struct head){cursors[i].stream.event.time_ns, i};
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(heap, count, i);
-    while (count && !__atomic_load_n(stop, __ATOMIC_RELAXED)) {
-        struct cursor *cursor = &cursors[heap[0].order];
-        struct head rival = count > 1 ? heap[1] : (struct head){INT64_MAX, SIZE_MAX};
+    for (size_t i = 0; i < count; i++)
+        nodes[count + i] = rank_at(cursors, i);
+    for (rank next = tournament_start(nodes, count);
+         next != RANK_OF_NONE && !__atomic_load_n(stop, __ATOMIC_RELAXED);) {
+        size_t index = rank_index(next);
+        struct cursor *cursor = &cursors[index];
+        /* A stream that wins twice is likely to go on, and may until it meets the runner-up. */
+        rank rival = index == previous ? tournament_runner_up(nodes, count, index) : 0;
 
-        if (count > 2 && precedes(heap[2], rival))
-            rival = heap[2];
-        run(cursor, heap[0].order, rival, outlet, stop);
-        heap[0].time_ns = cursor->stream.event.time_ns;
-        if (cursor->stream.step == STEP_END) {
+        do {
+            if (G_LIKELY(cursor->stream.step == STEP_EVENT))
+                assembler_feed(cursor->assembler, &cursor->stream.event);
+            else
+                report_gap(cursor, outlet);
+            stream_step(&cursor->stream);
+            next = rank_at(cursors, index);
+        } while (next < rival && !__atomic_load_n(stop, __ATOMIC_RELAXED));
+        /* The processor follows only so many streams by itself. */
+        __builtin_prefetch(cursor->stream.at + PREFETCH_BYTES);
+        if (next == RANK_OF_NONE)
             stream_close(&cursor->stream);
-            heap[0] = heap[--count];
-        }
-        sift_down(heap, count, 0);
+        next = tournament_replay(nodes, count, index, next);
+        previous = index;
     }
+    g_free(nodes);
 }
 
 static void report_metadata(const struct input *input, struct outlet *outlet)
@@ -173,7 +147,8 @@ void merge_inputs(struct input *inputs, size_t count, struct outlet *outlet, con
         stream_open(&c->stream, &c->input->metadata, c->input->directory, c->name,
                     CLAMP(BUFFERS_BYTES / list->len, LEAST_BUFFER_BYTES, MOST_BUFFER_BYTES));
     g_array_sort(list, compare_cursors);
-    merge(cursors, list->len, outlet, stop);
+    if (list->len)
+        merge(cursors, list->len, outlet, stop);
     for (struct cursor *c = cursors; c < cursors + list->len; c++) {
         stream_close(&c->stream);
         g_free(c->name);

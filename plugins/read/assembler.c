@@ -5,7 +5,7 @@
 #include "neutral.h"
 #include "tracepoints/format.h"
 
-enum { MOST_DEPTH = 256, CACHED_THREADS = 256, CACHED_NAMES = 64 };
+enum { MOST_DEPTH = 256, CACHED_THREADS = 1021, CACHED_NAMES = 64 };
 
 struct open_call {
     const struct name *function;

@@ -18,19 +18,19 @@ MEASURE = """\
 #include <stdio.h>
 #include <string.h>
 #define MEMBER(T, m, element, type) \\
-	printf("," #m "/" type "/%zu/%zu/%zu", offsetof(T, m), sizeof(((T *)0)->element), \\
-	       sizeof(((T *)0)->m) / sizeof(((T *)0)->element))
+    printf("," #m "/" type "/%zu/%zu/%zu", offsetof(T, m), sizeof(((T *)0)->element), \\
+           sizeof(((T *)0)->m) / sizeof(((T *)0)->element))
 #define BITS(T, m) do { \\
-		T probe; memset(&probe, 0, sizeof probe); probe.m--; \\
-		bits(#m, (unsigned char *)&probe, sizeof probe); \\
-	} while (0)
+        T probe; memset(&probe, 0, sizeof probe); probe.m--; \\
+        bits(#m, (unsigned char *)&probe, sizeof probe); \\
+    } while (0)
 static void bits(const char *name, const unsigned char *bytes, size_t size)
 {
-	size_t first = 0, count = 0;
-	for (size_t bit = 0; bit < 8 * size; bit++)
-		if (bytes[bit / 8] >> bit % 8 & 1)
-			first = count++ ? first : bit;
-	printf(",%s/b/%zu/%zu/1", name, first, count);
+    size_t first = 0, count = 0;
+    for (size_t bit = 0; bit < 8 * size; bit++)
+        if (bytes[bit / 8] >> bit % 8 & 1)
+            first = count++ ? first : bit;
+    printf(",%s/b/%zu/%zu/1", name, first, count);
 }
 """
 

@@ -171,7 +171,7 @@ def write(api: Api, compiler: Compiler, directory: Path) -> None:
     for provider in api.providers:
         source = _open_provider(directory, api, provider)
         for function in (item for item in api.functions if item.provider == provider):
-            rules = ([], _failure_rule(function, benign))
+            rules: tuple[list[str], list[str]] = ([], _failure_rule(function, benign))
             for role, own, rule in zip(
                 ("entry", "exit"), fields[function.name], rules, strict=True
             ):

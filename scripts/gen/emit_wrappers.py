@@ -103,8 +103,8 @@ def _before(source: Source, api: Api, function: Function) -> None:
         source.add(
             f"iprof_command_open(iprof_command, iprof_thread, &backend, ID_{function.name});"
         )
-    if line := function.command:
-        source.quote(line, f"{api.name}_command_begin(iprof_command, {line.text});")
+    if command := function.command:
+        source.quote(command, f"{api.name}_command_begin(iprof_command, {command.text});")
 
 
 def _after(source: Source, api: Api, function: Function) -> None:
@@ -146,7 +146,7 @@ def _call(source: Source, function: Function) -> None:
 
 
 def _on_request(source: Source, function: Function) -> None:
-    """Like `after`, for functions too busy to pay for it unless the user has asked for something."""
+    """Like `after`, for functions too busy to pay for it unless the user has asked."""
     for line in function.on_request:
         with source.block("if (iprof_settings.wants_details && iprof_ok) {"):
             source.add("iprof_own_begin(iprof_thread);")

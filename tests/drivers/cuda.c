@@ -71,8 +71,10 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context)
 
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
 {
-    *context = malloc(sizeof(struct sim_context));
-    sim_context_start((struct sim_context *)*context, device);
+    struct sim_context *made = malloc(sizeof(*made));
+
+    sim_context_start(made, device);
+    *context = (CUcontext)made;
     return cuCtxSetCurrent(*context);
 }
 

@@ -1,6 +1,7 @@
 /* A Level Zero driver for the real loader, on ze_engine.c. It has one device with one sub-device,
  * a compute engine (ordinal 0) and a copy engine (ordinal 1). */
 #include <level_zero/ze_ddi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -113,8 +114,8 @@ static ze_result_t device_properties(ze_device_handle_t handle, ze_device_proper
     about->timerResolution = engine_is_old() ? 50 : wants_frequency ? 19200000 : 52;
     about->timestampValidBits = GLOBAL_BITS;
     about->kernelTimestampValidBits = KERNEL_BITS;
-    strcpy(about->name,
-           (void *)handle == &device ? "Test device" : "Test tile"); /* NOLINT: it has 256 bytes */
+    snprintf(about->name, sizeof(about->name),
+             (void *)handle == &device ? "Test device" : "Test tile");
     return 0;
 }
 
@@ -186,7 +187,7 @@ static ze_result_t event_times(ze_event_handle_t event, ze_kernel_timestamp_resu
 
 static ze_result_t allocate(ze_context_handle_t c, const ze_host_mem_alloc_desc_t *kind, size_t size, size_t alignment, void **made) { ANSWER(made, calloc(1, size)); }
 static ze_result_t release(ze_context_handle_t c, void *pointer) { free(pointer); return 0; }
-static ze_result_t make_image(ze_context_handle_t c, ze_device_handle_t d, const ze_image_desc_t *kind, ze_image_handle_t *made) { *made = malloc(sizeof(size_t)); ANSWER((size_t *)*made, kind->width * kind->height); }
+static ze_result_t make_image(ze_context_handle_t c, ze_device_handle_t d, const ze_image_desc_t *kind, ze_image_handle_t *made) { size_t *pixels = malloc(sizeof(*pixels)); *pixels = kind->width * kind->height; ANSWER(made, (void *)pixels); }
 static ze_result_t log_text(ze_module_build_log_handle_t log, size_t *size, char *to) { return give_text((const char *)log, size, to); }
 static ze_result_t native_code(ze_module_handle_t module, size_t *size, uint8_t *to) { return give_text(NATIVE, size, to); }
 static ze_result_t make_kernel(ze_module_handle_t module, const ze_kernel_desc_t *kind, ze_kernel_handle_t *made) { ANSWER(made, malloc(1)); }

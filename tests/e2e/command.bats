@@ -1,4 +1,5 @@
 # The command line, the trace's directory, and the installed tree.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 probe() {
@@ -127,4 +128,10 @@ teardown() {
 @test "root is traced where it is the only user" {
     unshare -r true || skip "there are no user namespaces"
     contains "$(unshare -r timeout 60 "$BIN/iprof" --check)" 'Tracing works here.'
+}
+
+@test "the manual has every option that --help has" {
+    for option in $(iprof --help | sed 's/\[no-\]//' | grep -oE -- '--[a-z-]+'); do
+        grep -qE -- "\`${option}[\` ]" "$SOURCE/docs/usage.md" || { echo "$option" && false; }
+    done
 }

@@ -132,9 +132,21 @@ toolkit_library() {
 @test "an OpenMP program, through LLVM's CUDA plugin" {
     [[ -d ${IPROF_TEST_OPENMP:-} ]] || skip "scripts/check provides LLVM's offload runtime"
     local llvm=$IPROF_TEST_OPENMP/usr/lib/llvm-19/lib
-    export PATH=$IPROF_TEST_OPENMP/cuda/bin:$PATH LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$llvm:$IPROF_TEST_OPENMP/usr/lib/x86_64-linux-gnu
-    clang-19 -O2 -fopenmp --offload-arch=sm_80 -fopenmp-target-jit --cuda-path="$IPROF_TEST_OPENMP/cuda" -L"$llvm" \
-        --libomptarget-nvptx-bc-path="$llvm" "$SOURCE/tests/workloads/offload.c" -o offload
+    export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$llvm:$IPROF_TEST_OPENMP/usr/lib/x86_64-linux-gnu
+    # The wheel has no nvlink. After LTO there is only one object, which ptxas can finish itself.
+    mkdir -p cuda/bin
+    ln -s "$IPROF_TEST_OPENMP"/cuda/{include,lib,nvvm} cuda
+    install /dev/stdin cuda/bin/ptxas <<'END'
+#!/bin/bash
+for word; do [[ $word != *.s ]] || "$IPROF_TEST_OPENMP/cuda/bin/ptxas" -arch sm_80 -o whole.cubin "$word"; done
+exec "$IPROF_TEST_OPENMP/cuda/bin/ptxas" "$@"
+END
+    install /dev/stdin cuda/bin/nvlink <<'END'
+#!/bin/bash
+for word; do [[ $last != -o ]] || cp whole.cubin "$word"; last=$word; done
+END
+    PATH=$PWD/cuda/bin:$PATH clang-19 -O2 -fopenmp --offload-arch=sm_80 -foffload-lto --cuda-path=cuda -L"$llvm" \
+        "$SOURCE/tests/workloads/offload.c" -o offload
     OMP_TARGET_OFFLOAD=mandatory is_unchanged ./offload
     holds '[.device.data | to_entries[] | select(.key | contains("main")) | .value.call] == [3]'
     holds '.traffic["1"].data.cuMemcpyDtoHAsync_v2.bytes == 12000 and .completeness.complete'

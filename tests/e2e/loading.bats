@@ -14,7 +14,7 @@ make_runtime() {
 }
 
 make_client() {
-    echo 'int clFlush(void *); int printf(const char *, ...); int main(void) { printf("%d\n", clFlush(0)); }' |
+    echo 'int clFlush(void *); int printf(const char *, ...); int main(void) { printf("%d", clFlush(0)); }' |
         cc -x c - -x none -o client "$@"
 }
 
@@ -103,7 +103,7 @@ make_client() {
     run -0 iprof env -i ./client
     contains "$output" "cleared environment"
     [[ $(uname -m) == x86_64 ]] || return 0
-    echo 'void _start(void) { __asm__("int $0x80" : : "a"(1), "b"(5)); }' | cc -x c - -m32 -nostdlib -static -o narrow
+    echo 'void _start(void) { __asm__("int %0" : : "i"(128), "a"(1), "b"(5)); }' | cc -x c - -m32 -nostdlib -static -o narrow
     ./narrow || [[ $? == 5 ]] || return 0 # this kernel runs no 32-bit programs
     run -5 summarise ./narrow
     holds 'notes | contains("32-bit")'

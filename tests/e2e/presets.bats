@@ -1,4 +1,5 @@
 # The tracer scripts, the viewers, and all that they save.
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 DUMPS=$WORKLOADS/opencl_dumps

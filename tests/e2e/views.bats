@@ -1,4 +1,5 @@
 # The tables, the JSON and the printed calls, on traces recorded once.
+# shellcheck disable=SC2016 # jq has variables too
 load helpers
 
 setup_file() {
@@ -17,7 +18,7 @@ replay() {
 }
 
 @test "the three tables come in order, aligned" {
-    diff - <(grep -v -e '|$' -e '^$' "$SAVED/traffic.txt") <<'END'
+    diff - <(grep -Ev '(^|\|)$' "$SAVED/traffic.txt") <<'END'
 API calls | 1 Hostnames | 1 Processes | 1 Threads
 Device profiling | 1 Hostnames | 1 Processes | 1 Threads | 1 Device pointers
 Explicit memory traffic | 1 Hostnames | 1 Processes | 1 Threads

@@ -1,4 +1,4 @@
-"""Calls every function of each API's headers with poisoned arguments, on a runtime that refuses all.
+"""Calls every function of each API with poisoned arguments, on a runtime that refuses all.
 
 The list of functions comes from gcc, not from the generator.
 """
@@ -58,7 +58,8 @@ def poisoned_call(name, result, types):
     arguments = [f"s.a{i}" for i in range(len(types))]
     if reports_last(result, types):
         arguments[-1] = "0"
-    return f"{{ struct {{ {members} }} s; memset(&s, 0x7f, sizeof s); {name}({', '.join(arguments)}); }}\n"
+    call = f"{name}({', '.join(arguments)});"
+    return f"{{ struct {{ {members} }} s; memset(&s, 0x7f, sizeof s); {call} }}\n"
 
 
 @pytest.mark.parametrize("api", APIS)

@@ -12,11 +12,14 @@ PARTS = (
 )
 RUNTIME = """#include <string.h>
 #include <toy.h>
-toy_status toyCopy(void *to, const void *from, size_t size) { memcpy(to, from, size); return TOY_OK; }
-toy_status toySum(const int *values, int count, int *sum) { *sum = count; return count ? TOY_OK : TOY_EMPTY; }
+toy_status toyCopy(void *to, const void *from, size_t size)
+{ memcpy(to, from, size); return TOY_OK; }
+toy_status toySum(const int *values, int count, int *sum)
+{ *sum = count; return count ? TOY_OK : TOY_EMPTY; }
 """
 CLIENT = """#include <toy.h>
-int main(void) { int a[3] = {4, 5, 6}, b[3]; toyCopy(b, a, 12); toySum(a, 3, b); return !toySum(a, 0, b); }
+int main(void)
+{ int a[3] = {4, 5, 6}, b[3]; toyCopy(b, a, 12); toySum(a, 3, b); return !toySum(a, 0, b); }
 """
 
 

@@ -155,7 +155,7 @@ static void *call_on_thread(void *times)
 /* THREADS CALLS */
 static void flood(void)
 {
-    pthread_t threads[256];
+    pthread_t threads[256] = {0};
 
     open_context();
     for (long i = 0; i < number(0); i++)
@@ -192,7 +192,7 @@ static void *wander(void *index)
 /* SEED THREADS: each changes its CPU between a call's entry and its exit. */
 static void migrate(void)
 {
-    pthread_t threads[8];
+    pthread_t threads[8] = {0};
 
     open_context();
     for (long i = 0; i < number(1); i++)
@@ -220,7 +220,8 @@ static void pause_midway(void)
 
 static void say_signal(int number)
 {
-    REQUIRE(write(STDOUT_FILENO, number == SIGINT ? "INT\n" : "USR\n", 4) == 4);
+    if (write(STDOUT_FILENO, number == SIGINT ? "INT\n" : "USR\n", 4) != 4)
+        _exit(1);
 }
 
 static void count_signals(void)
