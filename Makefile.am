@@ -17,7 +17,7 @@ GENERATOR = $(wildcard $(srcdir)/scripts/gen/*.py)
 GENERATE = PYTHONPATH=$(srcdir)/scripts $(PYTHON) -B -m gen
 
 generated/backends.inc: $(API_FILES) $(GENERATOR) config.status
-	$(AM_V_GEN)$(GENERATE) backends $@ "$(BUILT_APIS)" $(API_FILES)
+	$(AM_V_GEN)$(GENERATE) backends $@ "$(BUILT_APIS) $(BUILT_TOOLS)" $(API_FILES)
 
 clean-local:
 	rm -rf generated
@@ -34,3 +34,7 @@ include interceptors/cuda/local.am
 include interceptors/cudart/local.am
 include interceptors/hip/local.am
 include interceptors/ze/local.am
+include interceptors/omp/local.am
+include interceptors/mpi/local.am
+include interceptors/kokkos/local.am
+include interceptors/nvtx/local.am

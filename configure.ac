@@ -30,6 +30,15 @@ AS_IF([test "x$PYTHON" = xnone], [iprof_missing="$iprof_missing python3-pycparse
 AS_IF([test -n "$iprof_missing"],
   [AC_MSG_ERROR([install these, by their Debian names, and configure again:$iprof_missing])])
 
+IPROF_OPTIONAL([dw], [libdw], [libdw-dev], [--memory's functions and lines])
+IPROF_OPTIONAL([microhttpd], [libmicrohttpd >= 0.9.71], [libmicrohttpd-dev], [--live])
+IPROF_OPTIONAL([ncurses], [ncursesw], [libncurses-dev], [--top])
+IPROF_OPTIONAL([sqlite], [sqlite3], [libsqlite3-dev], [--sqlite])
+IPROF_OPTIONAL([papi], [papi], [libpapi-dev], [--counters])
+AS_IF([test $have_papi = yes],
+  [iprof_papi=IPROF_NEEDED([$CC], [PAPI_num_components], [libpapi], [$PAPI_LIBS])
+   AC_DEFINE_UNQUOTED([PAPI_SONAME], ["$iprof_papi"])])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $have_cmocka = yes])
 
@@ -50,9 +59,19 @@ IPROF_BACKEND([hip], [hip/hip_runtime_api.h],
   [libamdhip64.so.IPROF_MACRO([hip/hip_version.h], [HIP_VERSION_MAJOR])],
   [$HIP_PATH $ROCM_PATH /opt/rocm], [-D__HIP_PLATFORM_AMD__])
 IPROF_BACKEND([ze], [level_zero/ze_api.h], [libze_loader.so.1])
+IPROF_BACKEND([omp], [omp-tools.h], [],
+  [`ls -dr /usr/lib/llvm-*/lib/clang/* /opt/rocm/llvm/lib/clang/* 2>/dev/null`])
+
+AC_ARG_VAR([MPICC], [the compiler of the MPI to trace])
+AS_CASE([$with_mpi], [*/*], [: "${MPICC:=$with_mpi/bin/mpicc}"], [: "${MPICC:=mpicc}"])
+iprof_mpi_flags=`$MPICC -show 2>/dev/null | tr ' ' '\n' | sed -n 's/"//g; s/^-I/-isystem /p' | tr '\n' ' '`
+IPROF_BACKEND([mpi], [mpi.h], [IPROF_NEEDED([$MPICC], [MPI_Init], [libmpi(ch)?])], [], [$iprof_mpi_flags])
+IPROF_BACKEND([kokkos], [stdint.h])
+IPROF_BACKEND([nvtx], [nvtx3/nvToolsExt.h], [], [$cuda_prefix $iprof_toolkits])
 AM_CONDITIONAL([HAVE_ALL_APIS], [test $have_opencl$have_cuda$have_hip$have_ze = yesyesyesyes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([backends:$iprof_table])
+AC_MSG_NOTICE([backends:$iprof_backends
+libraries:$iprof_libraries])

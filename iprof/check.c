@@ -19,7 +19,7 @@ static void print_runtime(const struct backend *backend)
 {
     g_autofree char *name = g_strdup_printf("iprof/" SHIM_FORMAT, backend->api);
     g_autofree char *path = installed_file(name);
-    g_autofree char *any_version = g_strconcat(backend->library, ".so", NULL);
+    g_autofree char *any_version = g_strconcat(backend->libraries[0], ".so", NULL);
     struct elf_file shim;
     struct link_map *map;
 

@@ -6,7 +6,7 @@
 char *installed_file(const char *relative_path);
 
 #define AUDIT_LIBRARY "iprof/libiprof-audit.so"
-#define DESCRIPTORS_LIBRARY "iprof/libiprof-descriptors.so"
+#define PRELOAD_LIBRARY "iprof/libiprof-preload.so"
 #define PROMPT_LIBRARY "iprof/libiprof-prompt.so"
 #define PLUGIN_FILE "babeltrace2/plugins/babeltrace-plugin-iprof.so"
 

@@ -100,7 +100,7 @@ static void append(struct program *program, const char *name, const char *value)
 static void add_shims(struct program *program, const struct options *options)
 {
     g_autofree char *audit = installed_file(AUDIT_LIBRARY);
-    g_autofree char *descriptors = installed_file(DESCRIPTORS_LIBRARY);
+    g_autofree char *descriptors = installed_file(PRELOAD_LIBRARY);
     g_autoptr(GString) names = g_string_new(NULL);
 
     if (strchr(audit, ':'))

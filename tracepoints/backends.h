@@ -9,10 +9,15 @@ struct backend {
     const char *name;             /* as in --backends */
     const char *api;              /* as in the names of its files */
     const char *title;            /* as in a sentence */
-    const char *library;          /* the runtime's file name, up to ".so" */
+    const char *const *libraries; /* the runtime's file names, up to ".so" */
     const char *needs;            /* what to install in order to build it */
     const char *needs_shared;     /* why a program may not load the library, or "" */
-    const char *const *providers; /* ends with NULL */
+    const char *const *providers; /* this and the other lists end with NULL */
+    /* A runtime that loads tools has no shim, and these name the tool: the current variable, and
+     * one that only older versions may be shown. */
+    const char *variable, *old_variable;
+    const char *loose_name; /* by which the runtime's parts look for each other, or "" */
+    const char *const *runtime_files, *const *runtime_functions; /* patterns: never a call site */
     int level;
     bool is_built, is_default;
 };

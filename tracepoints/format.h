@@ -3,6 +3,8 @@
 #ifndef IPROF_FORMAT_H
 #define IPROF_FORMAT_H
 
+#include <stdint.h>
+
 #define IPROF_FORMAT_VERSION 1
 #define IPROF_URI_PREFIX "iprof:1"
 
@@ -28,6 +30,8 @@ enum iprof_direction {
     IPROF_HOST_TO_HOST,
     IPROF_FILL,
     IPROF_MAP,
+    IPROF_SENT, /* to another process */
+    IPROF_RECEIVED,
 };
 
 /* What became of a command. Everything from IPROF_NEGATIVE on is a reason to suspect its time. */
@@ -55,6 +59,42 @@ enum iprof_total {
 enum iprof_loss {
     IPROF_LOSS_UNWRAPPED,     /* the program got this function, and we could only pass it on */
     IPROF_LOSS_UNKNOWN_BYTES, /* this function moved data, and we cannot tell how much */
+};
+
+/* An allocation in host memory, or one that the runtime does not tie to a device. */
+#define IPROF_NO_DEVICE UINT64_MAX
+#define IPROF_UNKNOWN_BYTES UINT64_MAX
+
+enum iprof_allocation_flags {
+    IPROF_IS_HANDLE = 1,  /* its address names it, and covers no range */
+    IPROF_HAS_FAILED = 2, /* it has no address */
+    IPROF_IS_PRIVATE = 4, /* only commands can read and write it */
+    IPROF_IS_POOLED = 8,  /* the runtime keeps it for the next request */
+};
+
+enum iprof_release {
+    IPROF_FREE_POINTER, /* comes before the call, after which another thread may get the address */
+    IPROF_FREE_HANDLE,
+    IPROF_FREE_REFUSED, /* takes back the thread's last one */
+    IPROF_FREE_OWNER,   /* a context ended, and took along what was left in it */
+};
+
+enum iprof_edge { IPROF_REGION_BEGIN, IPROF_REGION_END, IPROF_REGION_MARK };
+
+enum iprof_ends_flags {
+    IPROF_FROM_HANDLE = 1,
+    IPROF_TO_HANDLE = 2,
+    IPROF_BLOCKS = 4,    /* the call returns when the data has arrived */
+    IPROF_IS_HASHED = 8, /* the hash is of the host's end */
+    IPROF_STAGES = 16,   /* it is slower unless the host's end is in an allocation of the runtime */
+    IPROF_WAS_THERE = 32, /* the host's end held the same bytes before the call */
+};
+
+enum iprof_use_flags {
+    IPROF_USES_HANDLE = 1,
+    IPROF_USE_WRITES = 2,
+    IPROF_USE_ESCAPES = 4, /* from now on, others may use it unseen */
+    IPROF_USES_END = 8,    /* the thread's next command uses no other private memory */
 };
 
 #endif

@@ -20,8 +20,10 @@
     LTTNG_UST_TRACEPOINT_MODEL_EMF_URI(lttng_ust_iprof, event, IPROF_URI_PREFIX ";neutral")
 
 LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, process,
-    LTTNG_UST_TP_ARGS(const char *, version, const char *, command),
+    LTTNG_UST_TP_ARGS(int32_t, rank, uint8_t, says_uses, const char *, version, const char *, command),
     LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(int32_t, rank, rank)
+        lttng_ust_field_integer(uint8_t, says_uses, says_uses)
         NEUTRAL_TEXT(version, version)
         NEUTRAL_TEXT(command, command)))
 NEUTRAL_URI(process)
@@ -93,6 +95,92 @@ LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, total,
         lttng_ust_field_integer(uint64_t, min, min)
         lttng_ust_field_integer(uint64_t, max, max)))
 NEUTRAL_URI(total)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, allocate,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint32_t, space, uint32_t, label, uint8_t, flags,
+                      uint64_t, device, uint64_t, owner, uint64_t, address, uint64_t, size_bytes),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint32_t, space, space)
+        lttng_ust_field_integer(uint32_t, label, label)
+        lttng_ust_field_integer(uint8_t, flags, flags)
+        lttng_ust_field_integer_hex(uint64_t, device, device)
+        lttng_ust_field_integer_hex(uint64_t, owner, owner)
+        lttng_ust_field_integer_hex(uint64_t, address, address)
+        lttng_ust_field_integer(uint64_t, size_bytes, size_bytes)))
+NEUTRAL_URI(allocate)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, free,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint8_t, release, uint64_t, address),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint8_t, release, release)
+        lttng_ust_field_integer_hex(uint64_t, address, address)))
+NEUTRAL_URI(free)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, stack,
+    LTTNG_UST_TP_ARGS(void *const *, addresses, size_t, count),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_sequence_hex(uintptr_t, addresses, addresses, uint16_t, count)))
+NEUTRAL_URI(stack)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, module,
+    LTTNG_UST_TP_ARGS(uint64_t, bias, uint64_t, start, uint64_t, end, const char *, path,
+                      const char *, build_id),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer_hex(uint64_t, bias, bias)
+        lttng_ust_field_integer_hex(uint64_t, start, start)
+        lttng_ust_field_integer_hex(uint64_t, end, end)
+        NEUTRAL_TEXT(path, path)
+        NEUTRAL_TEXT(build_id, build_id)))
+NEUTRAL_URI(module)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, region,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint8_t, edge, uint64_t, id),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint8_t, edge, edge)
+        lttng_ust_field_integer(uint64_t, id, id)))
+NEUTRAL_URI(region)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, pause,
+    LTTNG_UST_TP_ARGS(uint8_t, is_paused),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint8_t, is_paused, is_paused)))
+NEUTRAL_URI(pause)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, counter,
+    LTTNG_UST_TP_ARGS(uint32_t, name, uint32_t, kernel, int64_t, value),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint32_t, kernel, kernel)
+        lttng_ust_field_integer(int64_t, value, value)))
+NEUTRAL_URI(counter)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, ends,
+    LTTNG_UST_TP_ARGS(uint8_t, flags, uint64_t, from, uint64_t, from_offset, uint64_t, to,
+                      uint64_t, to_offset, uint64_t, hash),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint8_t, flags, flags)
+        lttng_ust_field_integer_hex(uint64_t, from, from)
+        lttng_ust_field_integer(uint64_t, from_offset, from_offset)
+        lttng_ust_field_integer_hex(uint64_t, to, to)
+        lttng_ust_field_integer(uint64_t, to_offset, to_offset)
+        lttng_ust_field_integer_hex(uint64_t, hash, hash)))
+NEUTRAL_URI(ends)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, use,
+    LTTNG_UST_TP_ARGS(uint8_t, flags, uint64_t, address),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint8_t, flags, flags)
+        lttng_ust_field_integer_hex(uint64_t, address, address)))
+NEUTRAL_URI(use)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, build,
+    LTTNG_UST_TP_ARGS(uint64_t, hash),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer_hex(uint64_t, hash, hash)))
+NEUTRAL_URI(build)
 
 /* Details: each starts with the name that it is about, and is only ever printed. */
 #define DETAIL_URI(event, fields) \

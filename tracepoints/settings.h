@@ -3,6 +3,7 @@
 #define IPROF_SETTING_NAMES_H
 
 enum iprof_setting {
+    IPROF_ADVICE,
     IPROF_ARGUMENTS,
     IPROF_ASM,
     IPROF_BUILD,
@@ -10,6 +11,8 @@ enum iprof_setting {
     IPROF_EXPORTS,
     IPROF_HOST_PROFILE,
     IPROF_LOSSY,
+    IPROF_MEMORY,
+    IPROF_PAUSED,
     IPROF_PROPERTIES,
     IPROF_SOURCE,
     IPROF_SUMMARY,
@@ -18,8 +21,8 @@ enum iprof_setting {
 };
 
 static const char *const iprof_setting_names[IPROF_SETTINGS] = {
-    "arguments", "asm",        "build",  "dump",    "exports",      "host-profile",
-    "lossy",     "properties", "source", "summary", "summary-full",
+    "advice", "arguments", "asm",    "build",      "dump",   "exports", "host-profile",
+    "lossy",  "memory",    "paused", "properties", "source", "summary", "summary-full",
 };
 
 #define IPROF_DUMP_LIMIT_BYTES 1000000000

@@ -23,7 +23,8 @@ static struct runtime {
     bool is_wanted;
     char path[PATH_MAX]; /* empty until it is found */
     struct stat file;
-    uintptr_t *cookie; /* the dynamic linker's, once it is loaded */
+    uintptr_t *cookie;         /* the dynamic linker's, once it is loaded */
+    char loose_path[PATH_MAX]; /* of the loaded file that its loose name stands for */
 } runtimes[BACKEND_COUNT];
 
 static char directory[PATH_MAX];
@@ -141,10 +142,13 @@ static bool should_replace(size_t index, const char *path)
 
 static bool is_runtime(const struct backend *backend, const char *path)
 {
-    size_t length = strlen(backend->library);
     const char *name = base_name(path);
 
-    return !strncmp(name, backend->library, length) && !strncmp(name + length, ".so", 3);
+    for (const char *const *library = backend->libraries; *library; library++)
+        if (!strncmp(name, *library, strlen(*library)) &&
+            !strncmp(name + strlen(*library), ".so", 3))
+            return true;
+    return false;
 }
 
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
@@ -153,6 +157,10 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     loading = NULL;
     if (!strncmp(name, OUR_PREFIX, strlen(OUR_PREFIX)) && !strchr(name, '/'))
         return find_ours(name);
+    /* Distributions put such a name where the part that asks for it does not look. */
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (*runtimes[i].loose_path && !strcmp(name, backends[i].loose_name))
+            return runtimes[i].loose_path;
     /* A name without a directory is asked about again with each directory in turn. */
     if (!strchr(name, '/'))
         return (char *)name;
@@ -165,8 +173,14 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
-    (void)map;
     (void)space;
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
+        const char *loose = backends[i].loose_name;
+
+        if (runtimes[i].is_wanted && *loose &&
+            !strncmp(base_name(map->l_name), loose, strlen(loose)))
+            snprintf(runtimes[i].loose_path, PATH_MAX, "%s", map->l_name);
+    }
     if (loading)
         loading->cookie = cookie;
     loading = NULL;

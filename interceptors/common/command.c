@@ -1,5 +1,10 @@
 #include "command.h"
 
+#include "allocation.h"
+#include "contents.h"
+#include "counters.h"
+#include "pause.h"
+
 #include "clock.h"
 #include "totals.h"
 #include "tracepoints/neutral.h"
@@ -26,7 +31,7 @@ void iprof_command_open(struct iprof_command *command, struct iprof_thread *thre
         .action.name = iprof_function_name(backend, function),
         .is_dropped = thread->submitting && thread->submitting != backend,
     };
-    command->wants_time = !command->is_dropped && iprof_is_timing();
+    command->wants_time = !command->is_dropped && iprof_is_timing() && !iprof_is_paused();
     if (!command->is_dropped)
         thread->submitting = backend;
 }
@@ -37,6 +42,12 @@ void iprof_command_moves(struct iprof_command *command, enum iprof_direction dir
     command->action.work = IPROF_WORK_TRANSFER;
     command->action.direction = direction;
     command->action.size_bytes = size_bytes;
+}
+
+void iprof_command_launches(struct iprof_command *command)
+{
+    command->reads_counters =
+        iprof_settings.counters && command->wants_time && iprof_counters_begin();
 }
 
 void iprof_command_runs(struct iprof_command *command, struct iprof_name *kernel)
@@ -69,8 +80,12 @@ static void report_submit(uint64_t id, const struct iprof_action *action,
 
 void iprof_report_transfer(uint64_t id, const struct iprof_action *action)
 {
-    if (action->work != IPROF_WORK_TRANSFER)
+    if (action->work != IPROF_WORK_TRANSFER || iprof_is_paused())
         return;
+    if (iprof_wants(IPROF_ADVICE)) {
+        iprof_report_ends(action);
+        iprof_report_stack();
+    }
 
     uint32_t name = iprof_name_id(action->name);
 
@@ -86,6 +101,13 @@ void iprof_report_transfer(uint64_t id, const struct iprof_action *action)
 void iprof_submit(const struct iprof_action *action, struct iprof_queue *queue,
                   struct iprof_pending *pending)
 {
+    if (iprof_is_paused()) {
+        /* The queue still has to give the events back. */
+        pending->id = 0;
+        if (queue && pending->events[0])
+            iprof_queue_push(queue, pending);
+        return;
+    }
     if (!pending->id)
         pending->id = iprof_new_id();
     iprof_report_transfer(pending->id, action);
@@ -109,4 +131,8 @@ void iprof_command_close(struct iprof_command *command, bool succeeded)
     command->thread->submitting = command->outer;
     if (succeeded && !command->is_dropped)
         iprof_submit(&command->action, command->queue, &command->pending);
+    if (command->reads_counters)
+        iprof_counters_end(succeeded && !command->is_dropped && command->pending.events[0]
+                               ? command->action.name
+                               : NULL);
 }

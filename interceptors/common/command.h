@@ -9,7 +9,14 @@
 #include "thread.h"
 #include "tracepoints/format.h"
 
-#define IPROF_UNKNOWN_BYTES UINT64_MAX
+/* One end of a transfer that is a single run of bytes. */
+struct iprof_place {
+    uint64_t address, offset;
+    bool is_handle;
+};
+
+#define AT(pointer) ((struct iprof_place){(uintptr_t)(pointer), 0, false})
+#define NOWHERE AT(0)
 
 /* What a command does: all that must be kept of one that is recorded now and run later. */
 struct iprof_action {
@@ -17,6 +24,8 @@ struct iprof_action {
     enum iprof_work work;
     enum iprof_direction direction;
     uint64_t size_bytes;
+    struct iprof_place from, to; /* `to` is NOWHERE if they are not known */
+    uint8_t ends_flags;
     uint64_t sizes[6]; /* a kernel's global and local sizes, in work-items; 0 where not given */
 };
 
@@ -27,6 +36,7 @@ struct iprof_command {
     /* Not counted here: it is kept for later, or another API's command is implemented by it. */
     bool is_dropped;
     bool wants_time;
+    bool reads_counters;
     /* The API's begin and end hooks set these. With a queue and no events, it is untimed. */
     struct iprof_queue *queue;
     struct iprof_pending pending;
@@ -42,6 +52,18 @@ void iprof_command_close(struct iprof_command *command, bool succeeded);
 
 void iprof_command_moves(struct iprof_command *command, enum iprof_direction direction,
                          uint64_t size_bytes);
+
+/* `flags` are IPROF_BLOCKS and IPROF_STAGES. A fill comes from NOWHERE. */
+static inline void iprof_command_ends(struct iprof_command *command, struct iprof_place to,
+                                      struct iprof_place from, unsigned flags)
+{
+    command->action.to = to;
+    command->action.from = from;
+    command->action.ends_flags = (uint8_t)flags;
+}
+
+/* After opening a command that may be a kernel, and before its API's hook. */
+void iprof_command_launches(struct iprof_command *command);
 
 /* A kernel whose name is unknown keeps the function's. */
 void iprof_command_runs(struct iprof_command *command, struct iprof_name *kernel);

@@ -30,6 +30,8 @@ void iprof_measure_end(const struct iprof_thread *thread, const struct iprof_fra
                        const struct iprof_backend *backend, unsigned function, int loglevel,
                        bool has_failed)
 {
+    if (!frame->is_recorded)
+        return;
     if (!iprof_is_counting()) {
         struct iprof_usage now = read_usage();
         uint32_t name = iprof_name_id(iprof_function_name(backend, function));

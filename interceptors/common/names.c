@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "map.h"
 #include "peek.h"
 #include "process.h"
 #include "tracepoints/neutral.h"
@@ -90,9 +91,23 @@ uint32_t iprof_name_id(struct iprof_name *name)
     return name->id;
 }
 
+static struct iprof_map devices; /* to the generation that has reported it */
+
+static const void *device_key(const struct iprof_backend *backend, uint64_t device)
+{
+    return (const void *)((uintptr_t)backend << 16 ^ device);
+}
+
+bool iprof_is_device_reported(const struct iprof_backend *backend, uint64_t device)
+{
+    return (uintptr_t)iprof_map_get(&devices, device_key(backend, device)) == iprof_generation;
+}
+
 void iprof_report_device(const struct iprof_backend *backend, uint64_t device, const char *text)
 {
     uint32_t name = iprof_name_id(iprof_name(backend, text));
+
+    iprof_map_put(&devices, device_key(backend, device), (void *)(uintptr_t)iprof_generation);
 
     lttng_ust_tracepoint(lttng_ust_iprof, device, device, name);
 }

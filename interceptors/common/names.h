@@ -21,6 +21,7 @@ const char *iprof_name_text(const struct iprof_name *name);
 /* The number for events, after sending the name if this process has not. 0 for NULL. */
 uint32_t iprof_name_id(struct iprof_name *name);
 
+bool iprof_is_device_reported(const struct iprof_backend *backend, uint64_t device);
 void iprof_report_device(const struct iprof_backend *backend, uint64_t device, const char *text);
 void iprof_report_loss(enum iprof_loss what, struct iprof_name *name);
 

@@ -27,10 +27,16 @@ static ssize_t through_pipe(void *to, const void *from, size_t size)
     return done;
 }
 
-static ssize_t within_page(void *to, const void *from, size_t size)
+static ssize_t through_kernel(void *to, const void *from, size_t size)
 {
     struct iovec local = {to, size}, remote = {(void *)from, size};
-    ssize_t done = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1, &remote, 1, 0);
+
+    return syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1, &remote, 1, 0);
+}
+
+static ssize_t within_page(void *to, const void *from, size_t size)
+{
+    ssize_t done = through_kernel(to, from, size);
 
     return done < 0 && errno != EFAULT ? through_pipe(to, from, size) : done;
 }
@@ -38,6 +44,9 @@ static ssize_t within_page(void *to, const void *from, size_t size)
 size_t iprof_peek(void *to, const void *from, size_t size)
 {
     size_t done = 0;
+
+    if (from && size > PAGE_BYTES && through_kernel(to, from, size) == (ssize_t)size)
+        return size;
 
     while (from && done < size) {
         uintptr_t address = (uintptr_t)from + done;

@@ -38,7 +38,8 @@ static inline struct iprof_span iprof_read_array(struct iprof_reader *reader, co
 {
     size_t size = iprof_least(count, IPROF_FIELD_LIMIT_BYTES / element_bytes) * element_bytes;
 
-    if (!address || !size)
+    /* APIs give small addresses meanings of their own, such as "ignore this result". */
+    if ((uintptr_t)address < 4096 || !size)
         return IPROF_NO_SPAN;
     if (reader->is_trusted)
         return (struct iprof_span){address, size};

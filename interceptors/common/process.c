@@ -1,5 +1,8 @@
 #include "process.h"
 
+#include "counters.h"
+#include "tracepoints/launchers.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <lttng/ust-fork.h>
@@ -8,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "interceptors/descriptors/guard.h"
+#include "interceptors/preload/descriptors.h"
 #include "note.h"
 #include "queue.h"
 #include "thread.h"
@@ -40,6 +43,7 @@ void iprof_unlock(void)
 
 static void announce(void)
 {
+    const struct launcher *launcher = launcher_find();
     char command[4096];
     int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
     ssize_t size = fd < 0 ? 0 : read(fd, command, sizeof(command));
@@ -50,7 +54,10 @@ static void announce(void)
         if (!command[i])
             command[i] = ' ';
     command[size > 0 ? size - 1 : 0] = '\0';
-    lttng_ust_tracepoint(lttng_ust_iprof, process, PACKAGE_VERSION, command);
+    lttng_ust_tracepoint(lttng_ust_iprof, process, launcher ? launcher_number(launcher->rank) : -1,
+                         iprof_wants(IPROF_ADVICE), PACKAGE_VERSION, command);
+    if (iprof_is_paused())
+        lttng_ust_tracepoint(lttng_ust_iprof, pause, true);
     if (!lttng_ust_tracepoint_enabled(lttng_ust_iprof, process) && getenv("IPROF_NOTES"))
         iprof_note("process %d (%.80s) could not join the session and was not traced: /dev/shm may "
                    "be full, or it runs as another user or with another LTTNG_HOME",
@@ -85,6 +92,7 @@ void iprof_process_start(void)
     if (!is_announced) {
         announce();
         iprof_totals_begin();
+        iprof_start_sampling();
         /* Not from a destructor, by which time LTTng may have dropped the provider. */
         if (iprof_is_counting())
             atexit(end_totals);
@@ -119,6 +127,7 @@ static void after_fork_in_child(void)
     iprof_this_thread.errno_at = NULL;
     iprof_writers_forget();
     iprof_queues_forget();
+    iprof_counters_forget();
     after_fork();
 }
 

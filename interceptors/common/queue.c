@@ -42,7 +42,7 @@ void iprof_queue_init(struct iprof_queue *queue, const struct iprof_timer *timer
 
 void iprof_report_untimed(uint64_t id)
 {
-    if (!iprof_is_counting())
+    if (id && !iprof_is_counting())
         IPROF_EMIT(iprof_thread(), lttng_ust_iprof, complete, id, IPROF_UNTIMED, 0, 0);
 }
 
@@ -143,7 +143,7 @@ static bool harvest(struct iprof_queue *queue, size_t most_reports, size_t most_
             most_looks--;
             continue;
         }
-        if (progress == IPROF_MEASURED)
+        if (progress == IPROF_MEASURED && pending.id)
             report(queue, &pending, &measure);
         else
             iprof_report_untimed(pending.id);
@@ -185,6 +185,19 @@ bool iprof_queue_drain(struct iprof_queue *queue, int64_t deadline_ns)
         nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
     return !count_of(queue);
+}
+
+bool iprof_drain_all(int64_t deadline_ns)
+{
+    for (struct iprof_queue *queue = first_queue(); queue; queue = queue->next) {
+        iprof_queue_harvest(queue);
+        if (count_of(queue) && queue->timer->hasten && !queue->timer->hasten(queue))
+            return false;
+    }
+    for (struct iprof_queue *queue = first_queue(); queue; queue = queue->next)
+        if (!iprof_queue_drain(queue, deadline_ns))
+            return false;
+    return true;
 }
 
 static void drain_at_exit(void)

@@ -12,7 +12,7 @@
 #include "tracepoints/format.h"
 
 struct iprof_pending {
-    uint64_t id;
+    uint64_t id;                       /* 0 if it is not to be reported */
     void *events[2];                   /* the API's own */
     int64_t submitted_ns, returned_ns; /* the host's time around the submitting call */
     uint64_t copied_bytes;
@@ -37,6 +37,8 @@ struct iprof_timer {
     enum iprof_progress (*poll)(struct iprof_queue *, const struct iprof_pending *,
                                 struct iprof_measure *);
     void (*release)(struct iprof_queue *, const struct iprof_pending *);
+    /* Optional. Sends the commands on their way; false if they may be waiting for the program. */
+    bool (*hasten)(struct iprof_queue *);
 };
 
 /* An API puts this first in its own struct. It is never freed: reuse it when the handle returns. */
@@ -73,6 +75,9 @@ void iprof_queue_abandon(struct iprof_queue *queue);
 
 /* Waits for the queue's commands, no later than `deadline_ns`. Returns whether none is left. */
 bool iprof_queue_drain(struct iprof_queue *queue, int64_t deadline_ns);
+
+/* The same for every queue. */
+bool iprof_drain_all(int64_t deadline_ns);
 
 /* How long the end of a process or a context waits for commands in flight. */
 #define IPROF_DRAIN_NS 500000000

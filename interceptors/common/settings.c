@@ -21,7 +21,7 @@ static uint64_t read_number(const char *variable, uint64_t otherwise)
 }
 
 /* Copied, since the program may change its environment. */
-static const char *read_path(const char *variable)
+static const char *read_text(const char *variable)
 {
     const char *text = secure_getenv(variable);
 
@@ -54,10 +54,15 @@ __attribute__((constructor(101))) static void read_settings(void)
                           : iprof_wants(IPROF_SUMMARY)    ? IPROF_LOGLEVEL_DEFAULT
                                                           : 0;
     s->measures_calls = s->counted_loglevel || iprof_wants(IPROF_HOST_PROFILE);
-    s->wants_details = iprof_wants(IPROF_ARGUMENTS) || iprof_wants(IPROF_DUMP);
+    s->wants_details =
+        iprof_wants(IPROF_ARGUMENTS) || iprof_wants(IPROF_DUMP) || iprof_wants(IPROF_ADVICE);
     s->dump_limit_bytes = read_number("IPROF_DUMP_LIMIT", IPROF_DUMP_LIMIT_BYTES);
     s->first_iteration = read_number("IPROF_ITERATION_START", 0);
     s->last_iteration = read_number("IPROF_ITERATION_END", UINT64_MAX);
-    s->dump_directory = read_path("IPROF_DUMP_DIR");
-    s->asm_directory = read_path("IPROF_ASM_DIR");
+    s->dump_directory = read_text("IPROF_DUMP_DIR");
+    s->asm_directory = read_text("IPROF_ASM_DIR");
+    s->counters = read_text("IPROF_COUNTERS");
+    s->samples = read_text("IPROF_SAMPLES");
+    s->capture_range = read_text("IPROF_CAPTURE_RANGE");
+    s->is_paused = iprof_wants(IPROF_PAUSED) || s->capture_range;
 }

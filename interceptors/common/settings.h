@@ -13,7 +13,9 @@ extern struct iprof_settings {
     bool measures_calls;  /* something happens around each call besides its events */
     bool wants_details;   /* arguments or dumps */
     uint64_t dump_limit_bytes, first_iteration, last_iteration;
-    const char *dump_directory, *asm_directory; /* NULL when not set */
+    const char *dump_directory, *asm_directory;     /* NULL when not set */
+    const char *counters, *samples, *capture_range; /* the same */
+    bool is_paused; /* belongs to pause.c; here, since each call reads this struct anyway */
 } iprof_settings;
 
 static inline bool iprof_wants(enum iprof_setting setting)

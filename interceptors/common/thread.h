@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "pause.h"
 #include "writer.h"
 
 struct iprof_backend;
@@ -28,7 +29,8 @@ struct iprof_usage {
 /* Lives on the stack for one call. */
 struct iprof_frame {
     int saved_errno;
-    union { /* belongs to measure.c */
+    bool is_recorded; /* decided once, so that a pause never parts an entry from its exit */
+    union {           /* belongs to measure.c */
         int64_t begin_ns;
         struct iprof_usage usage;
     };
@@ -60,6 +62,7 @@ static inline struct iprof_thread *iprof_call_begin(struct iprof_frame *frame)
     if (__builtin_expect(!thread->errno_at, 0))
         iprof_thread_start(thread);
     frame->saved_errno = *thread->errno_at;
+    frame->is_recorded = !iprof_is_paused();
     thread->depth++;
     return thread;
 }

@@ -4,9 +4,12 @@
 
 #include <lttng/tracepoint.h>
 
+#include "allocation.h"
 #include "backend.h"
 #include "closure.h"
 #include "command.h"
+#include "contents.h"
+#include "holds.h"
 #include "measure.h"
 #include "peek.h"
 #include "pointee.h"
@@ -18,7 +21,7 @@
 
 /* By an alias, so that nothing in the shim reaches the function through the dynamic linker. */
 #define IPROF_EXPORT(name, symbol)                                \
-    extern name##_function iprof_export_##symbol __asm__(#symbol) \
+    extern name##_signature iprof_export_##symbol __asm__(#symbol) \
         __attribute__((alias("exported_" #name), visibility("default")))
 
 /* Whether the runtime is calling one of its own exported functions on behalf of a traced call. */

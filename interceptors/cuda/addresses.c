@@ -45,7 +45,7 @@ static void *wrap(const char *name, void *address, int version, cuuint64_t flags
     return iprof_wrap(&backend, backend.functions[variant->function].name, address);
 }
 
-CUresult hook_cuGetProcAddress(cuGetProcAddress_function *real, const char *name, void **address,
+CUresult hook_cuGetProcAddress(cuGetProcAddress_signature *real, const char *name, void **address,
                                int version, cuuint64_t flags)
 {
     CUresult result = real(name, address, version, flags);
@@ -55,7 +55,7 @@ CUresult hook_cuGetProcAddress(cuGetProcAddress_function *real, const char *name
     return result;
 }
 
-CUresult hook_cuGetProcAddress_v2(cuGetProcAddress_v2_function *real, const char *name,
+CUresult hook_cuGetProcAddress_v2(cuGetProcAddress_v2_signature *real, const char *name,
                                   void **address, int version, cuuint64_t flags,
                                   CUdriverProcAddressQueryResult *status)
 {

@@ -66,6 +66,18 @@ void cuda_primary_releasing(CUdevice device)
         cuda_primary_ending(device);
 }
 
+void cuda_primary_changed(struct iprof_name *function, CUdevice device, bool was_reset)
+{
+    struct primary *primary = primary_of(device);
+    unsigned flags;
+    int is_active;
+
+    if (primary && (was_reset ||
+                    (!CALL(cuDevicePrimaryCtxGetState, device, &flags, &is_active) && !is_active)))
+        iprof_report_free(function, IPROF_FREE_OWNER,
+                          (uintptr_t)__atomic_load_n(&primary->context, __ATOMIC_RELAXED));
+}
+
 static void report_device_properties(CUdevice device)
 {
 #define ATTRIBUTE(name)                   \

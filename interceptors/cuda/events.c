@@ -40,14 +40,21 @@ void context_leave(intptr_t was_pushed)
         (void)CALL(cuCtxPopCurrent_v2, &context);
 }
 
-uint64_t context_report_device(void)
+uint64_t cuda_report_device(CUdevice device)
 {
-    CUdevice device = 0;
     char name[256] = "";
 
-    if (!CALL(cuCtxGetDevice, &device) && !CALL(cuDeviceGetName, name, sizeof(name) - 1, device))
+    if (!iprof_is_device_reported(&backend, (uint64_t)device) &&
+        !CALL(cuDeviceGetName, name, sizeof(name) - 1, device))
         iprof_report_device(&backend, (uint64_t)device, name);
     return (uint64_t)device;
+}
+
+uint64_t context_report_device(void)
+{
+    CUdevice device;
+
+    return CALL(cuCtxGetDevice, &device) ? 0 : cuda_report_device(device);
 }
 
 void *context_new_stream(void)

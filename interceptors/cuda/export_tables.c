@@ -53,7 +53,7 @@ static long call_driver(CUuuid table, unsigned index, void *data)
 
 static long enter(const struct slot *slot, PARAMETERS)
 {
-    long (*traced)(cuExportTableCall_function *, CUuuid, unsigned, void *) =
+    long (*traced)(cuExportTableCall_signature *, CUuuid, unsigned, void *) =
         backend.functions[ID_cuExportTableCall].traced;
 
     return traced(call_driver, slot->table, slot->index,
@@ -101,7 +101,7 @@ static const void *copy_of(const void *original, const CUuuid *id)
     return table;
 }
 
-CUresult hook_cuGetExportTable(cuGetExportTable_function *real, const void **table,
+CUresult hook_cuGetExportTable(cuGetExportTable_signature *real, const void **table,
                                const CUuuid *id)
 {
     CUresult result = real(table, id);

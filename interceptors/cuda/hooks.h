@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cuda/api.h"
+#include "interceptors/common/holds.h"
 #include "interceptors/streams/graphs.h"
 #include "interceptors/streams/launches.h"
 #include "interceptors/streams/streams.h"
@@ -33,7 +34,28 @@ static inline void *cuda_stream(CUstream stream, bool is_per_thread)
     graph_transfer(IPROF_FILL, (uint64_t)(p)->elementSize *(p)->width *(p)->height)
 #define CUDA_CHILD(graph) ((struct graph_node){.child = (graph)})
 
+#define CUDA_IMAGE_BYTES(p, depth, levels, flags)                                                 \
+    iprof_image_bytes(cuda_element_bytes((p)->Format, (p)->NumChannels), (p)->Width, (p)->Height, \
+                      depth, levels, (flags) & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP))
+
+/* Copies from and to memory that is not pinned go through a buffer of the driver's. */
+#define CUDA_COPY_FLAGS (IPROF_STAGES | (strstr(__func__, "Async") ? 0 : IPROF_BLOCKS))
+
+/* events.c */
+uint64_t cuda_report_device(CUdevice device);
+
+static inline void cuda_physical_made(struct iprof_allocation *allocation,
+                                      const CUmemAllocationProp *kind)
+{
+    iprof_hold_allocation(allocation->address);
+    if (kind->location.type == CU_MEM_LOCATION_TYPE_DEVICE)
+        allocation->device = cuda_report_device(kind->location.id);
+    else
+        allocation->space = "pinned";
+}
+
 /* contexts.c */
+void cuda_primary_changed(struct iprof_name *function, CUdevice device, bool was_reset);
 void cuda_context_ending(CUcontext context);
 void cuda_green_context_ending(void *green_context);
 void cuda_primary_retained(CUdevice device, CUcontext context);
@@ -52,6 +74,8 @@ void cuda_code_loaded(const void *image, const char *path);
 
 /* transfers.c */
 enum iprof_direction cuda_direction(CUmemorytype from, CUmemorytype to);
+/* 0 for the packed and compressed formats. */
+uint64_t cuda_element_bytes(CUarray_format format, unsigned channels);
 uint64_t cuda_sum(const size_t *sizes, size_t count);
 uint64_t cuda_batch_bytes(const void *operations, size_t count);
 struct graph_node cuda_node_with(const void *parameters);

@@ -1,5 +1,6 @@
 /* Kernels' names, arguments and code. A CUfunction may really be a CUkernel. */
 #include "hooks.h"
+#include "interceptors/common/contents.h"
 #include "interceptors/common/map.h"
 #include "interceptors/common/peek.h"
 #include "interceptors/common/settings.h"
@@ -90,7 +91,7 @@ CUstream cuda_stream_in(const CUlaunchConfig *config)
 }
 
 CUresult hook_cuLaunchCooperativeKernelMultiDevice(
-    cuLaunchCooperativeKernelMultiDevice_function *real, CUDA_LAUNCH_PARAMS *list, unsigned count,
+    cuLaunchCooperativeKernelMultiDevice_signature *real, CUDA_LAUNCH_PARAMS *list, unsigned count,
     unsigned flags)
 {
     struct iprof_command commands[MOST_DEVICES];
@@ -122,6 +123,8 @@ CUresult hook_cuLaunchCooperativeKernelMultiDevice(
 
 void cuda_code_loaded(const void *image, const char *path)
 {
+    if (iprof_wants(IPROF_ADVICE))
+        iprof_report_image_built(image, streams_context_of(STREAM_LEGACY));
     if (iprof_wants(IPROF_ASM) && path)
         iprof_visit_image_file(path, launch_save_code, iprof_name(&backend, "module"));
     else if (iprof_wants(IPROF_ASM))

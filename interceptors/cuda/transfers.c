@@ -17,29 +17,33 @@ uint64_t cuda_sum(const size_t *sizes, size_t count)
     return sum;
 }
 
+uint64_t cuda_element_bytes(CUarray_format format, unsigned channels)
+{
+    switch (format) {
+    case CU_AD_FORMAT_UNSIGNED_INT8:
+    case CU_AD_FORMAT_SIGNED_INT8:
+        return channels;
+    case CU_AD_FORMAT_UNSIGNED_INT16:
+    case CU_AD_FORMAT_SIGNED_INT16:
+    case CU_AD_FORMAT_HALF:
+        return 2UL * channels;
+    case CU_AD_FORMAT_UNSIGNED_INT32:
+    case CU_AD_FORMAT_SIGNED_INT32:
+    case CU_AD_FORMAT_FLOAT:
+        return 4UL * channels;
+    default:
+        return 0;
+    }
+}
+
 #ifdef HAVE_cuMemcpy3DBatchAsync
-/* 0 for the packed and compressed formats. */
 static uint64_t element_bytes(CUarray array)
 {
     CUDA_ARRAY3D_DESCRIPTOR shape;
 
-    if (CALL(cuArray3DGetDescriptor_v2, &shape, array))
-        return 0;
-    switch (shape.Format) {
-    case CU_AD_FORMAT_UNSIGNED_INT8:
-    case CU_AD_FORMAT_SIGNED_INT8:
-        return shape.NumChannels;
-    case CU_AD_FORMAT_UNSIGNED_INT16:
-    case CU_AD_FORMAT_SIGNED_INT16:
-    case CU_AD_FORMAT_HALF:
-        return 2UL * shape.NumChannels;
-    case CU_AD_FORMAT_UNSIGNED_INT32:
-    case CU_AD_FORMAT_SIGNED_INT32:
-    case CU_AD_FORMAT_FLOAT:
-        return 4UL * shape.NumChannels;
-    default:
-        return 0;
-    }
+    return CALL(cuArray3DGetDescriptor_v2, &shape, array)
+               ? 0
+               : cuda_element_bytes(shape.Format, shape.NumChannels);
 }
 
 uint64_t cuda_batch_bytes(const void *operations, size_t count)

@@ -2,6 +2,19 @@
 #ifndef IPROF_CUDART_HOOKS_H
 #define IPROF_CUDART_HOOKS_H
 
+#include "cudart/api.h"
+#include "interceptors/common/allocation.h"
+
+#define CUDART_LAYERED (cudaArrayLayered | cudaArrayCubemap)
+
+static inline void cudart_place(struct iprof_allocation *allocation)
+{
+    int device;
+
+    if (REAL(cudaGetDevice) && !REAL(cudaGetDevice)(&device))
+        allocation->device = (uint64_t)device;
+}
+
 void cudart_kernel_named(const void *kernel, const char *name);
 void cudart_kernel_renamed(const void *handle, const void *kernel);
 

@@ -1,7 +1,7 @@
 /* hipGetProcAddress picks among the runtime's exported functions, so its answer says which. */
 #include "hooks.h"
 
-hipError_t hook_hipGetProcAddress(hipGetProcAddress_function *real, const char *name,
+hipError_t hook_hipGetProcAddress(hipGetProcAddress_signature *real, const char *name,
                                   void **address, int version, uint64_t flags,
                                   hipDriverProcAddressQueryResult *status)
 {

@@ -44,14 +44,21 @@ void context_leave(intptr_t previous)
         (void)CALL(hipSetDevice, (int)previous);
 }
 
-uint64_t context_report_device(void)
+uint64_t hip_report_device(int device)
 {
     char name[256] = "";
-    int device = 0;
 
-    if (!CALL(hipGetDevice, &device) && !CALL(hipDeviceGetName, name, sizeof(name) - 1, device))
+    if (!iprof_is_device_reported(&backend, (uint64_t)device) &&
+        !CALL(hipDeviceGetName, name, sizeof(name) - 1, device))
         iprof_report_device(&backend, (uint64_t)device, name);
     return (uint64_t)device;
+}
+
+uint64_t context_report_device(void)
+{
+    int device;
+
+    return CALL(hipGetDevice, &device) ? 0 : hip_report_device(device);
 }
 
 void *context_new_stream(void)

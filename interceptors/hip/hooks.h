@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hip/api.h"
+#include "interceptors/common/holds.h"
 #include "interceptors/streams/graphs.h"
 #include "interceptors/streams/launches.h"
 #include "interceptors/streams/streams.h"
@@ -35,6 +36,21 @@ static inline void *hip_stream(hipStream_t stream, bool is_per_thread)
 #define HIP_DIRECTION_IN(p) hip_direction_between((p)->srcMemoryType, (p)->dstMemoryType)
 #define HIP_CHILD(graph) ((struct graph_node){.child = (graph)})
 
+#define HIP_LAYERED (hipArrayLayered | hipArrayCubemap)
+#define HIP_IMAGE_BYTES(p, depth, levels, flags)                                                 \
+    iprof_image_bytes(hip_element_bytes((p)->Format, (p)->NumChannels), (p)->Width, (p)->Height, \
+                      depth, levels, (flags)&HIP_LAYERED)
+#define HIP_COPY_FLAGS (IPROF_STAGES | (strstr(__func__, "Async") ? 0 : IPROF_BLOCKS))
+
+/* events.c */
+uint64_t hip_report_device(int device);
+
+static inline void hip_physical_made(struct iprof_allocation *allocation, int device)
+{
+    iprof_hold_allocation(allocation->address);
+    allocation->device = hip_report_device(device);
+}
+
 /* devices.c */
 void hip_device_ending(void);
 void hip_report_properties(void);
@@ -59,6 +75,7 @@ void hip_read_parameters(const struct iprof_image *image);
 /* transfers.c */
 enum iprof_direction hip_direction(hipMemcpyKind kind);
 enum iprof_direction hip_direction_between(hipMemoryType from, hipMemoryType to);
+uint64_t hip_element_bytes(hipArray_Format format, unsigned channels);
 uint64_t hip_copy_bytes(const hipMemcpy3DParms *copy);
 void hip_command_end(struct iprof_command *command, bool succeeded);
 void hip_node_moves(hipGraphNode_t node, enum iprof_direction direction, uint64_t size_bytes);

@@ -41,7 +41,7 @@ void hip_global_size(struct iprof_command *command, uint32_t x, uint32_t y, uint
 }
 
 static hipError_t launch_on_devices(unsigned function,
-                                    hipLaunchCooperativeKernelMultiDevice_function *real,
+                                    hipLaunchCooperativeKernelMultiDevice_signature *real,
                                     hipLaunchParams *list, int count, unsigned flags)
 {
     struct iprof_command commands[MOST_DEVICES];
@@ -72,14 +72,14 @@ static hipError_t launch_on_devices(unsigned function,
 }
 
 hipError_t hook_hipLaunchCooperativeKernelMultiDevice(
-    hipLaunchCooperativeKernelMultiDevice_function *real, hipLaunchParams *list, int count,
+    hipLaunchCooperativeKernelMultiDevice_signature *real, hipLaunchParams *list, int count,
     unsigned flags)
 {
     return launch_on_devices(ID_hipLaunchCooperativeKernelMultiDevice, real, list, count, flags);
 }
 
 hipError_t hook_hipExtLaunchMultiKernelMultiDevice(
-    hipExtLaunchMultiKernelMultiDevice_function *real, hipLaunchParams *list, int count,
+    hipExtLaunchMultiKernelMultiDevice_signature *real, hipLaunchParams *list, int count,
     unsigned flags)
 {
     return launch_on_devices(ID_hipExtLaunchMultiKernelMultiDevice, real, list, count, flags);

@@ -23,6 +23,16 @@ enum iprof_direction hip_direction_between(hipMemoryType from, hipMemoryType to)
     return iprof_direction_of(from == hipMemoryTypeHost, to == hipMemoryTypeHost);
 }
 
+uint64_t hip_element_bytes(hipArray_Format format, unsigned channels)
+{
+    if (format == HIP_AD_FORMAT_UNSIGNED_INT8 || format == HIP_AD_FORMAT_SIGNED_INT8)
+        return channels;
+    if (format == HIP_AD_FORMAT_UNSIGNED_INT16 || format == HIP_AD_FORMAT_SIGNED_INT16 ||
+        format == HIP_AD_FORMAT_HALF)
+        return 2UL * channels;
+    return 4UL * channels;
+}
+
 /* With an array at either end, the width is in its elements. */
 uint64_t hip_copy_bytes(const hipMemcpy3DParms *copy)
 {
@@ -31,8 +41,7 @@ uint64_t hip_copy_bytes(const hipMemcpy3DParms *copy)
 
     if (array && CALL(hipGetChannelDesc, &bits, array))
         return IPROF_UNKNOWN_BYTES;
-    return (uint64_t)(bits.x + bits.y + bits.z + bits.w) / 8 * copy->extent.width *
-           copy->extent.height * copy->extent.depth;
+    return CHANNEL_BYTES(&bits) * copy->extent.width * copy->extent.height * copy->extent.depth;
 }
 
 struct graph_node hip_fill_with(const hipMemsetParams *fill)

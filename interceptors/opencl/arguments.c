@@ -1,7 +1,52 @@
-/* Records kernels' arguments as they are set, on request. */
+/* Records kernels' arguments as they are set, and remembers those that are memory, on request. */
+#include <stdlib.h>
+
 #include "hooks.h"
 #include "interceptors/common/details.h"
+#include "interceptors/common/map.h"
 #include "interceptors/common/settings.h"
+
+static struct iprof_map kernels;
+
+const struct opencl_arguments *opencl_arguments_of(cl_kernel kernel)
+{
+    return iprof_map_get(&kernels, kernel);
+}
+
+static struct opencl_arguments *own_arguments(cl_kernel kernel)
+{
+    struct opencl_arguments *arguments = iprof_map_get(&kernels, kernel);
+
+    if (arguments ||
+        ((arguments = calloc(1, sizeof(*arguments))) && iprof_map_put(&kernels, kernel, arguments)))
+        return arguments;
+    free(arguments);
+    return NULL;
+}
+
+void opencl_arguments_start(cl_kernel kernel, cl_kernel original)
+{
+    const struct opencl_arguments *inherited = original ? opencl_arguments_of(original) : NULL;
+
+    free(iprof_map_take(&kernels, kernel));
+
+    struct opencl_arguments *own = inherited ? own_arguments(kernel) : NULL;
+
+    if (own)
+        *own = *inherited;
+}
+
+static void remember(cl_kernel kernel, cl_uint index, void *value, bool is_pointer)
+{
+    struct opencl_arguments *arguments =
+        iprof_wants(IPROF_DUMP) || iprof_wants(IPROF_ADVICE) ? own_arguments(kernel) : NULL;
+
+    if (arguments && index < MOST_ARGUMENTS)
+        arguments->items[index] =
+            (struct opencl_argument){is_pointer || IN(value, 0).address ? value : NULL, is_pointer};
+    else if (arguments)
+        arguments->has_more = true;
+}
 
 static void report(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
@@ -20,15 +65,12 @@ void opencl_argument_set(cl_kernel kernel, cl_uint index, size_t size, const voi
 {
     if (iprof_wants(IPROF_ARGUMENTS))
         report(kernel, index, size, value);
-    if (iprof_wants(IPROF_DUMP))
-        opencl_dump_argument(kernel, index,
-                             value && size == sizeof(cl_mem) ? *(void *const *)value : NULL, false);
+    remember(kernel, index, value && size == sizeof(cl_mem) ? *(void *const *)value : NULL, false);
 }
 
 void opencl_pointer_set(cl_kernel kernel, cl_uint index, const void *pointer)
 {
     if (iprof_wants(IPROF_ARGUMENTS))
         report(kernel, index, sizeof(pointer), &pointer);
-    if (iprof_wants(IPROF_DUMP))
-        opencl_dump_argument(kernel, index, (void *)pointer, true);
+    remember(kernel, index, (void *)pointer, true);
 }

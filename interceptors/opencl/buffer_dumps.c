@@ -9,42 +9,21 @@
 #include "hooks.h"
 #include "interceptors/common/clock.h"
 #include "interceptors/common/dump.h"
-#include "interceptors/common/map.h"
+
 #include "interceptors/common/note.h"
 #include "interceptors/common/process.h"
 
-enum { MOST_ARGUMENTS = 128 };
-
 /* A kernel may be waiting for the very thread that launched it. */
 #define PATIENCE_NS 60000000000
-
-struct arguments {
-    struct argument {
-        void *value; /* perhaps a buffer's handle */
-        bool is_pointer;
-    } items[MOST_ARGUMENTS];
-};
 
 struct range {
     const char *start;
     size_t size;
 };
 
-static struct iprof_map kernels, buffers;
 static void *allocations; /* a tree of ranges, under the table lock */
-static long unset_user_events;
+
 static __thread uint64_t current_launch; /* plus one; 0 while none is being dumped */
-
-void opencl_buffer_made(cl_mem buffer)
-{
-    if (iprof_wants(IPROF_DUMP))
-        iprof_map_put(&buffers, buffer, buffer);
-}
-
-void opencl_user_events_changed(int change)
-{
-    __atomic_add_fetch(&unset_user_events, change, __ATOMIC_RELAXED);
-}
 
 static int compare_ranges(const void *left, const void *right)
 {
@@ -80,29 +59,6 @@ static size_t bytes_from(const char *pointer)
     size_t size = found ? (size_t)((*found)->start + (*found)->size - pointer) : 0;
     iprof_unlock();
     return size;
-}
-
-void opencl_dump_kernel_created(cl_kernel kernel, cl_kernel original)
-{
-    const struct arguments *inherited = original ? iprof_map_get(&kernels, original) : NULL;
-
-    free(iprof_map_take(&kernels, kernel));
-    for (cl_uint i = 0; inherited && i < MOST_ARGUMENTS; i++)
-        opencl_dump_argument(kernel, i, inherited->items[i].value, inherited->items[i].is_pointer);
-}
-
-void opencl_dump_argument(cl_kernel kernel, cl_uint index, void *value, bool is_pointer)
-{
-    struct arguments *arguments = iprof_map_get(&kernels, kernel);
-
-    if (!arguments && (arguments = calloc(1, sizeof(*arguments))) &&
-        !iprof_map_put(&kernels, kernel, arguments)) {
-        free(arguments);
-        return;
-    }
-    if (arguments && index < MOST_ARGUMENTS)
-        arguments->items[index] = (struct argument){
-            is_pointer || iprof_map_get(&buffers, value) ? value : NULL, is_pointer};
 }
 
 /* Without a wait list, a marker waits for all that is in the queue. */
@@ -149,7 +105,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, size_t size, vo
     return status;
 }
 
-static size_t size_of(const struct argument *argument)
+static size_t size_of(const struct opencl_argument *argument)
 {
     cl_mem_object_type type = 0;
     size_t size = 0;
@@ -165,10 +121,10 @@ static size_t size_of(const struct argument *argument)
 
 static void save_arguments(cl_command_queue queue, cl_kernel kernel, const char *when)
 {
-    const struct arguments *arguments = iprof_map_get(&kernels, kernel);
+    const struct opencl_arguments *arguments = opencl_arguments_of(kernel);
 
     for (unsigned i = 0; arguments && i < MOST_ARGUMENTS; i++) {
-        const struct argument *argument = &arguments->items[i];
+        const struct opencl_argument *argument = &arguments->items[i];
         size_t size = argument->value ? size_of(argument) : 0;
         char what[80];
 
@@ -207,7 +163,7 @@ void opencl_dump_before(cl_command_queue queue, cl_kernel kernel, cl_uint wait_c
     if (launch < iprof_settings.first_iteration || launch > iprof_settings.last_iteration ||
         !iprof_can_dump(0))
         return;
-    if (__atomic_load_n(&unset_user_events, __ATOMIC_RELAXED) > 0) {
+    if (opencl_has_unset_user_events()) {
         iprof_note(
             "a launch was not dumped, since it may wait for a user event that is not set yet");
     } else if (wait_for(queue, wait_count, waits)) {

@@ -54,7 +54,7 @@ static bool platform_differs_from_headers(cl_platform_id platform)
 }
 
 void *hook_clGetExtensionFunctionAddressForPlatform(
-    clGetExtensionFunctionAddressForPlatform_function *real, cl_platform_id platform,
+    clGetExtensionFunctionAddressForPlatform_signature *real, cl_platform_id platform,
     const char *name)
 {
     void *address = real(platform, name);
@@ -65,7 +65,7 @@ void *hook_clGetExtensionFunctionAddressForPlatform(
 }
 
 /* Without a platform there is nobody to ask which signature it is. */
-void *hook_clGetExtensionFunctionAddress(clGetExtensionFunctionAddress_function *real,
+void *hook_clGetExtensionFunctionAddress(clGetExtensionFunctionAddress_signature *real,
                                          const char *name)
 {
     void *address = real(name);

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
+#include "interceptors/common/allocation.h"
 #include "interceptors/common/command.h"
+#include "interceptors/common/holds.h"
 #include "opencl/api.h"
 
 /* Answers a clGet...Info call in the runtime's place. */
@@ -20,7 +22,25 @@ static inline cl_int opencl_answer(const void *answer, size_t size, size_t room,
     return CL_SUCCESS;
 }
 
+/* queues.c */
+uint64_t opencl_report_device(cl_device_id device);
+
+/* memory.c */
+#define IN(buffer, offset) iprof_place_in((uintptr_t)(buffer), offset)
+void opencl_place(struct iprof_allocation *allocation, cl_context context, cl_device_id device);
+void opencl_object_made(struct iprof_allocation *allocation, cl_context context, cl_mem_flags flags,
+                        cl_mem object);
+void opencl_sub_buffer_made(cl_mem buffer, cl_mem parent, const cl_buffer_region *region);
+void opencl_pointers_freed(struct iprof_name *function, cl_uint count, void **pointers);
+
+/* uses.c */
+unsigned opencl_copy_flags(const struct iprof_command *command, cl_bool blocks);
+void opencl_mapped(void);
+void opencl_report_uses(cl_kernel kernel);
+
 /* timing.c */
+void opencl_user_events_changed(int change);
+bool opencl_has_unset_user_events(void);
 void opencl_command_begin(struct iprof_command *command, cl_command_queue queue, cl_event **event);
 void opencl_command_end(struct iprof_command *command, bool succeeded);
 void opencl_finished(cl_command_queue queue);
@@ -42,15 +62,27 @@ void opencl_built(cl_program program, cl_int status, bool has_callback);
 void opencl_program_used(cl_program program);
 
 /* arguments.c */
+enum { MOST_ARGUMENTS = 128 };
+
+struct opencl_arguments {
+    struct opencl_argument {
+        void *value; /* a pointer, or what may be a memory object; else NULL */
+        bool is_pointer;
+    } items[MOST_ARGUMENTS];
+    bool has_more;
+};
+
+/* NULL unless some were set, and dumps or advice were asked for. */
+const struct opencl_arguments *opencl_arguments_of(cl_kernel kernel);
+/* `original` is the kernel that it is a clone of, or NULL. */
+void opencl_arguments_start(cl_kernel kernel, cl_kernel original);
 void opencl_argument_set(cl_kernel kernel, cl_uint index, size_t size, const void *value);
 void opencl_pointer_set(cl_kernel kernel, cl_uint index, const void *pointer);
 
 /* buffer_dumps.c */
-void opencl_buffer_made(cl_mem buffer);
+
 void opencl_memory_shared(const void *start, size_t size);
-void opencl_user_events_changed(int change);
-void opencl_dump_kernel_created(cl_kernel kernel, cl_kernel original);
-void opencl_dump_argument(cl_kernel kernel, cl_uint index, void *value, bool is_pointer);
+
 void opencl_dump_before(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
                         const cl_event *waits);
 void opencl_dump_after(cl_command_queue queue, cl_kernel kernel);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "hooks.h"
+#include "interceptors/common/contents.h"
 #include "interceptors/common/dump.h"
 #include "interceptors/common/map.h"
 #include "interceptors/common/peek.h"
@@ -164,7 +165,7 @@ static const char *amend(cl_program program, const char *options, char *room, si
     size_t most = room_size - sizeof(ARGUMENT_INFO), source_size = 0;
 
     iprof_map_take(&amended, program);
-    if (!iprof_wants(IPROF_ARGUMENTS) ||
+    if (!(iprof_wants(IPROF_ARGUMENTS) || iprof_wants(IPROF_ADVICE)) ||
         REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, NULL, &source_size) ||
         source_size <= 1)
         return options;
@@ -179,7 +180,25 @@ static const char *amend(cl_program program, const char *options, char *room, si
     return room;
 }
 
-cl_int hook_clBuildProgram(clBuildProgram_function *real, cl_program program, cl_uint count,
+/* A source that includes files may mean something else each time. */
+static void report_build(cl_program program, cl_uint count, const cl_device_id *devices,
+                         const char *options)
+{
+    IPROF_OWN_SCOPE;
+    size_t size = 0;
+    char *source = program_info(program, NULL, CL_PROGRAM_SOURCE, &size);
+    uint64_t hash = 0;
+
+    if (source && size > 1 && !memmem(source, size, "include", strlen("include")) &&
+        !REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &hash, NULL) &&
+        iprof_hash(&hash, source, size) &&
+        iprof_hash(&hash, devices, count * sizeof(cl_device_id)) &&
+        (!options || iprof_hash(&hash, options, strlen(options))))
+        iprof_report_build(hash);
+    free(source);
+}
+
+cl_int hook_clBuildProgram(clBuildProgram_signature *real, cl_program program, cl_uint count,
                            const cl_device_id *devices, const char *options,
                            void (*notify)(cl_program, void *), void *data)
 {
@@ -187,11 +206,14 @@ cl_int hook_clBuildProgram(clBuildProgram_function *real, cl_program program, cl
     cl_int status =
         real(program, count, devices, amend(program, options, room, sizeof(room)), notify, data);
 
+    if (!status && iprof_wants(IPROF_ADVICE))
+        report_build(program, count, devices, options);
+
     opencl_built(program, status, notify);
     return status;
 }
 
-cl_int hook_clCompileProgram(clCompileProgram_function *real, cl_program program, cl_uint count,
+cl_int hook_clCompileProgram(clCompileProgram_signature *real, cl_program program, cl_uint count,
                              const cl_device_id *devices, const char *options, cl_uint header_count,
                              const cl_program *headers, const char **header_names,
                              void (*notify)(cl_program, void *), void *data)
@@ -217,7 +239,7 @@ static char *own_options(cl_program program, cl_device_id device)
     return options;
 }
 
-cl_int hook_clGetProgramBuildInfo(clGetProgramBuildInfo_function *real, cl_program program,
+cl_int hook_clGetProgramBuildInfo(clGetProgramBuildInfo_signature *real, cl_program program,
                                   cl_device_id device, cl_program_build_info name, size_t room,
                                   void *value, size_t *size_out)
 {

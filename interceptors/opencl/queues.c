@@ -10,22 +10,22 @@
 /* Both generations of the creating function take such a list. */
 typedef cl_command_queue create_function(cl_context, cl_device_id, const cl_ulong *, cl_int *);
 
-static struct iprof_map queues, devices;
+static struct iprof_map queues;
 
 struct opencl_queue *opencl_queue(cl_command_queue handle)
 {
     return iprof_map_get(&queues, handle);
 }
 
-static void report_device(cl_device_id device)
+uint64_t opencl_report_device(cl_device_id device)
 {
     char name[256] = "";
 
-    if (iprof_map_get(&devices, device))
-        return;
-    iprof_map_put(&devices, device, device);
-    REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof(name) - 1, name, NULL);
-    iprof_report_device(&backend, (uintptr_t)device, name);
+    if (!iprof_is_device_reported(&backend, (uintptr_t)device)) {
+        REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof(name) - 1, name, NULL);
+        iprof_report_device(&backend, (uintptr_t)device, name);
+    }
+    return (uintptr_t)device;
 }
 
 static struct opencl_queue *created(cl_command_queue handle, cl_device_id device, cl_ulong asked,
@@ -44,8 +44,7 @@ static struct opencl_queue *created(cl_command_queue handle, cl_device_id device
         }
         iprof_queue_init(&queue->timing, &opencl_timer);
     }
-    report_device(device);
-    queue->timing.device = (uintptr_t)device;
+    queue->timing.device = opencl_report_device(device);
     queue->timing.handle = (uintptr_t)handle;
     queue->timing.is_in_order = !(asked & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->is_profiled = was_forced || asked & CL_QUEUE_PROFILING_ENABLE;
@@ -59,7 +58,7 @@ static bool should_force(cl_ulong asked)
     return iprof_is_timing() && !(asked & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
 }
 
-cl_command_queue hook_clCreateCommandQueue(clCreateCommandQueue_function *real, cl_context context,
+cl_command_queue hook_clCreateCommandQueue(clCreateCommandQueue_signature *real, cl_context context,
                                            cl_device_id device, cl_command_queue_properties asked,
                                            cl_int *status)
 {
@@ -121,7 +120,7 @@ static cl_command_queue create_with_list(create_function *real, cl_context conte
 }
 
 cl_command_queue hook_clCreateCommandQueueWithProperties(
-    clCreateCommandQueueWithProperties_function *real, cl_context context, cl_device_id device,
+    clCreateCommandQueueWithProperties_signature *real, cl_context context, cl_device_id device,
     const cl_queue_properties *list, cl_int *status)
 {
     return create_with_list(real, context, device, list, status);
@@ -129,14 +128,14 @@ cl_command_queue hook_clCreateCommandQueueWithProperties(
 
 #ifdef HAVE_clCreateCommandQueueWithPropertiesKHR
 cl_command_queue hook_clCreateCommandQueueWithPropertiesKHR(
-    clCreateCommandQueueWithPropertiesKHR_function *real, cl_context context, cl_device_id device,
+    clCreateCommandQueueWithPropertiesKHR_signature *real, cl_context context, cl_device_id device,
     const cl_queue_properties_khr *list, cl_int *status)
 {
     return create_with_list(real, context, device, list, status);
 }
 #endif
 
-cl_int hook_clGetCommandQueueInfo(clGetCommandQueueInfo_function *real, cl_command_queue handle,
+cl_int hook_clGetCommandQueueInfo(clGetCommandQueueInfo_signature *real, cl_command_queue handle,
                                   cl_command_queue_info name, size_t room, void *value,
                                   size_t *size_out)
 {
@@ -169,7 +168,7 @@ static bool hides_profiling(cl_event event)
     return queue && queue->hides_profiling;
 }
 
-cl_int hook_clGetEventProfilingInfo(clGetEventProfilingInfo_function *real, cl_event event,
+cl_int hook_clGetEventProfilingInfo(clGetEventProfilingInfo_signature *real, cl_event event,
                                     cl_profiling_info name, size_t room, void *value,
                                     size_t *size_out)
 {

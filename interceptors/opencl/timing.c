@@ -49,7 +49,24 @@ static void release(struct iprof_queue *timing, const struct iprof_pending *pend
     REAL(clReleaseEvent)(pending->events[0]);
 }
 
-const struct iprof_timer opencl_timer = {poll, release};
+static long unset_user_events;
+
+void opencl_user_events_changed(int change)
+{
+    __atomic_add_fetch(&unset_user_events, change, __ATOMIC_RELAXED);
+}
+
+bool opencl_has_unset_user_events(void)
+{
+    return __atomic_load_n(&unset_user_events, __ATOMIC_RELAXED) > 0;
+}
+
+static bool hasten(struct iprof_queue *timing)
+{
+    return !opencl_has_unset_user_events() && !REAL(clFlush)((cl_command_queue)timing->handle);
+}
+
+const struct iprof_timer opencl_timer = {poll, release, hasten};
 
 void opencl_command_begin(struct iprof_command *command, cl_command_queue handle, cl_event **event)
 {
@@ -93,7 +110,7 @@ void opencl_finished(cl_command_queue handle)
         iprof_queue_harvest(&queue->timing);
 }
 
-cl_int hook_clGetEventInfo(clGetEventInfo_function *real, cl_event event, cl_event_info name,
+cl_int hook_clGetEventInfo(clGetEventInfo_signature *real, cl_event event, cl_event_info name,
                            size_t room, void *value, size_t *size_out)
 {
     cl_int status = real(event, name, room, value, size_out);

@@ -11,7 +11,7 @@ void opencl_kernels_created(const cl_kernel *kernels, cl_uint count)
 {
     for (cl_uint i = 0; i < count; i++) {
         iprof_map_take(&kernel_names, kernels[i]);
-        opencl_dump_kernel_created(kernels[i], NULL);
+        opencl_arguments_start(kernels[i], NULL);
     }
 }
 
@@ -38,6 +38,8 @@ void opencl_launched(struct iprof_command *command, cl_kernel kernel, cl_uint di
 {
     if (!command->wants_time)
         return;
+    if (iprof_wants(IPROF_ADVICE))
+        opencl_report_uses(kernel);
     iprof_command_runs(command, opencl_kernel_name(kernel));
     for (cl_uint i = 0; i < 3; i++) {
         command->action.sizes[i] = i >= dimensions ? 1 : global ? global[i] : 0;

@@ -1,12 +1,27 @@
-/* The program that `iprof --check` traces: it emits one transfer as a shim would, with no runtime.
- */
+/* What iprof runs to learn how a traced process would fare here. With no argument it emits one
+ * transfer as a shim would, for --check. With a list of counters, it says if any cannot be read. */
+#include <stdio.h>
+
 #include "interceptors/common/command.h"
+#include "interceptors/common/papi.h"
 #include "interceptors/common/process.h"
 
-int main(void)
+static int try_counters(const char *list)
+{
+    int counters[MOST_COUNTERS];
+    char problem[512] = "";
+
+    papi_open(list, counters, problem, sizeof(problem));
+    fputs(problem, stdout);
+    return *problem != 0;
+}
+
+int main(int argc, char **argv)
 {
     static const struct iprof_backend backend = {.name = "check", .level = 1};
 
+    if (argc > 1)
+        return try_counters(argv[1]);
     iprof_process_start();
     iprof_report_transfer(iprof_new_id(),
                           &(struct iprof_action){.name = iprof_name(&backend, "iprof_probe"),

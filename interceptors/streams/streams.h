@@ -3,6 +3,7 @@
 #ifndef IPROF_STREAMS_H
 #define IPROF_STREAMS_H
 
+#include "interceptors/common/allocation.h"
 #include "interceptors/common/command.h"
 
 /* Both APIs have these two handles besides NULL. */
@@ -38,6 +39,12 @@ enum { COMMAND_STREAM, COMMAND_CAPTURED_BY }; /* in a command's state */
 void streams_command_begin(struct iprof_command *command, void *stream);
 void streams_command_end(struct iprof_command *command, bool succeeded);
 void streams_harvest(void);
+
+/* Gives an allocation the stream's device, and if it `is_owned` the stream's context. */
+void streams_place(struct iprof_allocation *allocation, void *stream, bool is_owned);
+
+/* The stream's context, or 0. */
+uint64_t streams_context_of(void *stream);
 void streams_stream_ending(void *stream);
 
 /* Before contexts are destroyed: waits a while for their commands, and frees what we have in them.

@@ -2,7 +2,7 @@
 #include "hooks.h"
 
 ze_result_t hook_zeDriverGetExtensionFunctionAddress(
-    zeDriverGetExtensionFunctionAddress_function *real, ze_driver_handle_t driver, const char *name,
+    zeDriverGetExtensionFunctionAddress_signature *real, ze_driver_handle_t driver, const char *name,
     void **address)
 {
     ze_result_t result = real(driver, name, address);

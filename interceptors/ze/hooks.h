@@ -2,6 +2,7 @@
 #ifndef IPROF_ZE_HOOKS_H
 #define IPROF_ZE_HOOKS_H
 
+#include "interceptors/common/allocation.h"
 #include "interceptors/common/command.h"
 #include "ze/api.h"
 
@@ -24,6 +25,8 @@ void ze_lists_ran_untimed(const ze_command_list_handle_t *lists, uint32_t count)
 void ze_queue_created(void *handle, ze_context_handle_t context, ze_device_handle_t device);
 void ze_queue_ending(void *handle);
 void ze_harvest(void);
+void ze_place(struct iprof_allocation *allocation, ze_context_handle_t context,
+              ze_device_handle_t device);
 
 /* stand_ins.c */
 void ze_use_stand_in(ze_event_handle_t *event);
@@ -35,6 +38,7 @@ void ze_kernel_sized(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t
 void ze_launched(struct iprof_command *command, ze_kernel_handle_t kernel,
                  const ze_group_count_t *groups);
 void ze_image_created(ze_image_handle_t image, const ze_image_desc_t *shape);
+uint64_t ze_image_bytes_of(const ze_image_desc_t *shape);
 /* Without a region, the whole image. */
 uint64_t ze_image_bytes(ze_image_handle_t image, const ze_image_region_t *region);
 

@@ -113,7 +113,10 @@ void ze_command_begin(struct iprof_command *command, ze_command_list_handle_t ha
                       ze_event_handle_t *signal)
 {
     struct list *list = list_of(handle);
-    struct event *ours = list && command->wants_time ? event_take(list->engine.context) : NULL;
+    /* A regular list that is filled during a pause may run after it. */
+    bool wants_time = list && (list->is_immediate ? command->wants_time
+                                                  : !command->is_dropped && iprof_is_timing());
+    struct event *ours = wants_time ? event_take(list->engine.context) : NULL;
 
     command->state[LIST] = list;
     command->state[OUR_EVENT] = ours;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hooks.h"
+#include "interceptors/common/contents.h"
 #include "interceptors/common/dump.h"
 #include "interceptors/common/peek.h"
 
@@ -59,7 +60,18 @@ static void save_binary(ze_module_handle_t module)
     free(code);
 }
 
-ze_result_t hook_zeModuleCreate(zeModuleCreate_function *real, ze_context_handle_t context,
+static void report_build(ze_context_handle_t context, ze_device_handle_t device,
+                         const ze_module_desc_t *input)
+{
+    uint64_t hash = (uintptr_t)context ^ (uintptr_t)device << 16;
+
+    if (!input->pNext && !(input->pConstants && input->pConstants->numConstants) &&
+        iprof_hash(&hash, input->pInputModule, input->inputSize) &&
+        (!input->pBuildFlags || iprof_hash(&hash, input->pBuildFlags, strlen(input->pBuildFlags))))
+        iprof_report_build(hash);
+}
+
+ze_result_t hook_zeModuleCreate(zeModuleCreate_signature *real, ze_context_handle_t context,
                                 ze_device_handle_t device, const ze_module_desc_t *input,
                                 ze_module_handle_t *module, ze_module_build_log_handle_t *log)
 {
@@ -68,6 +80,8 @@ ze_result_t hook_zeModuleCreate(zeModuleCreate_function *real, ze_context_handle
     ze_result_t result = real(context, device, input, module, log || !wants_log ? log : &own_log);
     IPROF_OWN_SCOPE;
 
+    if (!result && iprof_wants(IPROF_ADVICE))
+        report_build(context, device, input);
     if (!wants_log && !iprof_wants(IPROF_ASM))
         return result;
 

@@ -8,7 +8,7 @@
 
 enum { READING_PERIOD_NS = 100000000 };
 
-static struct iprof_map queues, devices;
+static struct iprof_map queues;
 static struct queue *all_queues;
 
 static void read_clock(struct queue *queue)
@@ -86,7 +86,7 @@ static struct queue *new_queue(ze_context_handle_t context)
     return queue;
 }
 
-void ze_queue_created(void *handle, ze_context_handle_t context, ze_device_handle_t device)
+static ze_device_properties_t report_device(ze_device_handle_t device)
 {
     ze_device_properties_t about = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2};
 
@@ -95,8 +95,25 @@ void ze_queue_created(void *handle, ze_context_handle_t context, ze_device_handl
         (void)CALL(zeDeviceGetProperties, device, &about);
     }
     about.name[sizeof(about.name) - 1] = '\0';
-    if (!iprof_map_get(&devices, device) && iprof_map_put(&devices, device, device))
+    if (!iprof_is_device_reported(&backend, (uintptr_t)device))
         iprof_report_device(&backend, (uintptr_t)device, about.name);
+    return about;
+}
+
+void ze_place(struct iprof_allocation *allocation, ze_context_handle_t context,
+              ze_device_handle_t device)
+{
+    allocation->owner = (uintptr_t)context;
+    if (!device)
+        return;
+    allocation->device = (uintptr_t)device;
+    if (!iprof_is_device_reported(&backend, allocation->device))
+        report_device(device);
+}
+
+void ze_queue_created(void *handle, ze_context_handle_t context, ze_device_handle_t device)
+{
+    ze_device_properties_t about = report_device(device);
 
     struct queue *queue = new_queue(context);
 

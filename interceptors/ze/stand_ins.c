@@ -35,7 +35,7 @@ void ze_use_stand_in(ze_event_handle_t *event)
         *event = ours;
 }
 
-ze_result_t hook_zeEventQueryKernelTimestamp(zeEventQueryKernelTimestamp_function *real,
+ze_result_t hook_zeEventQueryKernelTimestamp(zeEventQueryKernelTimestamp_signature *real,
                                              ze_event_handle_t event,
                                              ze_kernel_timestamp_result_t *times)
 {
@@ -70,7 +70,7 @@ static ze_event_handle_t *replace_events(struct list *list, const ze_event_handl
 }
 
 ze_result_t hook_zeCommandListAppendQueryKernelTimestamps(
-    zeCommandListAppendQueryKernelTimestamps_function *real, ze_command_list_handle_t list,
+    zeCommandListAppendQueryKernelTimestamps_signature *real, ze_command_list_handle_t list,
     uint32_t count, ze_event_handle_t *events, void *to, const size_t *offsets,
     ze_event_handle_t signal, uint32_t wait_count, ze_event_handle_t *waits)
 {

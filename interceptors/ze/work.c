@@ -76,19 +76,31 @@ static uint64_t at_least_one(uint64_t count)
     return count ? count : 1;
 }
 
-void ze_image_created(ze_image_handle_t handle, const ze_image_desc_t *shape)
+static struct image describe_image(const ze_image_desc_t *shape)
 {
-    struct image *image = entry_for(&images, handle, sizeof(*image));
     bool is_flat = shape->type == ZE_IMAGE_TYPE_2D || shape->type == ZE_IMAGE_TYPE_2DARRAY;
     bool is_array = shape->type == ZE_IMAGE_TYPE_1DARRAY || shape->type == ZE_IMAGE_TYPE_2DARRAY;
     uint64_t rows = shape->type == ZE_IMAGE_TYPE_3D ? (uint64_t)shape->height * shape->depth
                     : is_flat                       ? shape->height
                                                     : 1;
 
+    return (struct image){pixel_bytes(shape->format.layout),
+                          shape->width * rows * at_least_one(is_array ? shape->arraylevels : 1)};
+}
+
+void ze_image_created(ze_image_handle_t handle, const ze_image_desc_t *shape)
+{
+    struct image *image = entry_for(&images, handle, sizeof(*image));
+
     if (image)
-        *image =
-            (struct image){pixel_bytes(shape->format.layout),
-                           shape->width * rows * at_least_one(is_array ? shape->arraylevels : 1)};
+        *image = describe_image(shape);
+}
+
+uint64_t ze_image_bytes_of(const ze_image_desc_t *shape)
+{
+    struct image image = describe_image(shape);
+
+    return image.pixel_bytes ? image.pixel_bytes * image.pixels : IPROF_UNKNOWN_BYTES;
 }
 
 uint64_t ze_image_bytes(ze_image_handle_t handle, const ze_image_region_t *region)

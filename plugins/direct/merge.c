@@ -125,6 +125,30 @@ static void report_metadata(const struct input *input, struct outlet *outlet)
     outlet_note(outlet, note);
 }
 
+uint64_t input_survey(const struct input *input, int64_t *start_ns)
+{
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct cursor));
+    uint64_t size_bytes = 0;
+
+    if (input->metadata.origin)
+        list_streams(list, input, NULL);
+    for (guint i = 0; i < list->len; i++) {
+        struct cursor *c = &g_array_index(list, struct cursor, i);
+
+        stream_open(&c->stream, &input->metadata, input->directory, c->name, LEAST_BUFFER_BYTES,
+                    &(uint64_t){0});
+        while (c->stream.step != STEP_END &&
+               (c->stream.step != STEP_EVENT || c->stream.event.type->role == ROLE_FOREIGN))
+            stream_step_slowly(&c->stream);
+        if (c->stream.step == STEP_EVENT && (!*start_ns || c->stream.event.time_ns < *start_ns))
+            *start_ns = c->stream.event.time_ns;
+        size_bytes += c->stream.file_size;
+        stream_close(&c->stream);
+        g_free(c->name);
+    }
+    return size_bytes;
+}
+
 void merge_inputs(struct input *inputs, size_t count, struct outlet *outlet, const bool *stop)
 {
     g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct cursor));
@@ -145,7 +169,8 @@ void merge_inputs(struct input *inputs, size_t count, struct outlet *outlet, con
 
     for (struct cursor *c = cursors; c < cursors + list->len; c++)
         stream_open(&c->stream, &c->input->metadata, c->input->directory, c->name,
-                    CLAMP(BUFFERS_BYTES / list->len, LEAST_BUFFER_BYTES, MOST_BUFFER_BYTES));
+                    CLAMP(BUFFERS_BYTES / list->len, LEAST_BUFFER_BYTES, MOST_BUFFER_BYTES),
+                    &outlet->read_bytes);
     g_array_sort(list, compare_cursors);
     if (list->len)
         merge(cursors, list->len, outlet, stop);

@@ -11,6 +11,9 @@ struct input {
     enum metadata_state state;
 };
 
+/* Lowers `*start_ns`, unless it is 0, to the time of the input's first event. Returns its size. */
+uint64_t input_survey(const struct input *input, int64_t *start_ns);
+
 /* Returns early once `*stop` is set. */
 void merge_inputs(struct input *inputs, size_t count, struct outlet *outlet, const bool *stop);
 

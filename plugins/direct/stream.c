@@ -36,7 +36,7 @@ static uint64_t size_of(const char *path)
 }
 
 void stream_open(struct stream *stream, const struct metadata *metadata, const char *directory,
-                 const char *name, size_t buffer_size)
+                 const char *name, size_t buffer_size, uint64_t *read_bytes)
 {
     struct indexed_packet last;
 
@@ -45,6 +45,7 @@ void stream_open(struct stream *stream, const struct metadata *metadata, const c
         .metadata = metadata,
         .path = g_build_filename(directory, name, NULL),
         .buffer_size = buffer_size,
+        .read_bytes = read_bytes,
     };
     stream->file_size = size_of(stream->path);
     stream->is_short =
@@ -152,6 +153,7 @@ static bool enter_packet(struct stream *s)
     s->content_end = offset + h.content_bits / 8;
     s->next_packet = offset + h.packet_bits / 8;
     s->sequence = h.sequence;
+    *s->read_bytes += h.packet_bits / 8;
     s->unreported_losses += h.discarded > s->discarded ? h.discarded - s->discarded : 0;
     s->discarded = MAX(h.discarded, s->discarded);
     move_to(s, offset + sizeof(h));

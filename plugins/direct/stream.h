@@ -29,12 +29,13 @@ struct stream {
     size_t buffer_size;
     uint64_t file_size, buffer_offset, content_end, next_packet; /* offsets in the file */
     uint64_t packets, sequence, discarded, unreported_losses;
-    bool is_short; /* its index lists more than it holds */
+    uint64_t *read_bytes; /* grows by each packet that it enters */
+    bool is_short;        /* its index lists more than it holds */
 };
 
 /* Moves to the first step. */
 void stream_open(struct stream *stream, const struct metadata *metadata, const char *directory,
-                 const char *name, size_t buffer_size);
+                 const char *name, size_t buffer_size, uint64_t *read_bytes);
 void stream_close(struct stream *stream);
 
 void stream_step_slowly(struct stream *stream);

@@ -7,18 +7,30 @@ struct workers {
     size_t count, next_input;
     bool keeps_events, stop;
     GPtrArray *threads;
+    int64_t start_ns;
+    uint64_t size_bytes;
 
     GMutex lock; /* guards the rest */
     GCond has_batch, has_room;
     GQueue full, empty;
     unsigned running;
+    uint64_t read_bytes;
+};
+
+struct worker {
+    struct outlet outlet;
+    struct workers *workers;
 };
 
 static struct batch *deliver(struct batch *batch, void *data)
 {
-    struct workers *workers = data;
+    struct worker *worker = data;
+    struct workers *workers = worker->workers;
 
     g_mutex_lock(&workers->lock);
+    workers->read_bytes += worker->outlet.read_bytes;
+    worker->outlet.read_bytes = 0;
+    batch->progress = (double)workers->read_bytes / (double)MAX(workers->size_bytes, 1);
     while (workers->full.length >= MOST_WAITING && !workers->stop)
         g_cond_wait(&workers->has_room, &workers->lock);
     if (!workers->stop) {
@@ -38,14 +50,15 @@ static struct batch *deliver(struct batch *batch, void *data)
 static void *work(void *data)
 {
     struct workers *workers = data;
-    struct outlet outlet = {batch_new(), workers->keeps_events, deliver, workers};
+    struct worker worker = {
+        {batch_new(), workers->keeps_events, deliver, &worker, workers->start_ns}, workers};
     size_t share = workers->keeps_events ? workers->count : 1, first;
 
     while (share && (first = __atomic_fetch_add(&workers->next_input, share, __ATOMIC_RELAXED)) <
                         workers->count)
-        merge_inputs(workers->inputs + first, share, &outlet, &workers->stop);
-    outlet_flush(&outlet);
-    batch_free(outlet.batch);
+        merge_inputs(workers->inputs + first, share, &worker.outlet, &workers->stop);
+    outlet_flush(&worker.outlet);
+    batch_free(worker.outlet.batch);
     g_mutex_lock(&workers->lock);
     workers->running--;
     g_cond_signal(&workers->has_batch);
@@ -64,6 +77,8 @@ struct workers *workers_start(struct input *inputs, size_t count, bool keeps_eve
     workers->keeps_events = keeps_events;
     workers->threads = g_ptr_array_new();
     workers->running = threads;
+    for (size_t i = 0; i < count; i++)
+        workers->size_bytes += input_survey(&inputs[i], &workers->start_ns);
     for (unsigned i = 0; i < threads; i++)
         g_ptr_array_add(workers->threads, g_thread_new("iprof-reader", work, workers));
     return workers;

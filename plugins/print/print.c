@@ -99,4 +99,10 @@ static void clear(struct view *view)
 }
 
 const struct view_class print_view = {
-    sizeof(struct print), NULL, true, start, consume, finish, clear};
+    .size = sizeof(struct print),
+    .needs_events = true,
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+    .clear = clear,
+};

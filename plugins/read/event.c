@@ -1,5 +1,7 @@
 #include "event.h"
 
+#include "plugins/records/record.h"
+
 #include <stdlib.h>
 
 #include "neutral.h"
@@ -43,6 +45,9 @@ static enum role read_call(struct event_type *type, enum role role, const char *
     g_autofree char *function = g_strndup(colon + 1, strlen(colon + 1) - strlen(suffix));
 
     type->function = catalog_name(backend, (uint8_t)g_ascii_strtoull(level, NULL, 10), function);
+    g_autofree char *does = uri_item(type->uri, "does");
+
+    type->record_flags = !g_strcmp0(does, "wait") ? RECORD_WAITS : 0;
     if (role == ROLE_EXIT)
         read_failure_rule(type);
     return role;

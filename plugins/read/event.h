@@ -21,6 +21,16 @@ enum role {
     ROLE_TRANSFER,
     ROLE_LOSS,
     ROLE_TOTAL,
+    ROLE_ALLOCATE,
+    ROLE_FREE,
+    ROLE_STACK,
+    ROLE_MODULE,
+    ROLE_REGION,
+    ROLE_PAUSE,
+    ROLE_COUNTER,
+    ROLE_ENDS,
+    ROLE_USE,
+    ROLE_BUILD,
     ROLE_DETAIL,
 };
 
@@ -44,7 +54,7 @@ struct sequence {
 /* Never changes or goes once it is made, so any thread may read it. */
 struct event_type {
     uint8_t role, failure;
-    uint8_t status_size;
+    uint8_t status_size, record_flags;
     uint8_t sequence_count;
     uint32_t fixed_size; /* of all but the sequences */
     struct sequence *sequences;

@@ -178,6 +178,8 @@ static void feed_event(struct message_reader *reader, const bt_message *message)
     if (bt_clock_snapshot_get_ns_from_origin(
             bt_message_event_borrow_default_clock_snapshot_const(message), &event.time_ns))
         bt_current_thread_clear_error();
+    if (!reader->outlet->start_ns)
+        reader->outlet->start_ns = event.time_ns;
     event.pid = context_value(source, stream->pid_index, event.origin->pid);
     event.tid = context_value(source, stream->tid_index, 0);
     payload_pack(source, type,

@@ -6,12 +6,23 @@ static const struct {
     enum role role;
     const char *name, *layout;
 } events[] = {
-    {ROLE_PROCESS, "process", TEXT("version") TEXT("command")},
+    {ROLE_PROCESS, "process", "rank:4,says_uses:1," TEXT("version") TEXT("command")},
     {ROLE_NAME, "name", "id:4,level:1," TEXT("backend") TEXT("text")},
     {ROLE_DEVICE, "device", "device:8,name:4,"},
     {ROLE_SUBMIT, "submit", "id:8,name:4,work:1,device:8,queue:8,_sizes_length:2,sizes:8[],"},
     {ROLE_COMPLETE, "complete", "id:8,verdict:1,begin_ns:8,end_ns:8,"},
     {ROLE_TRANSFER, "transfer", "id:8,name:4,direction:1,size_bytes:8,"},
+    {ROLE_ALLOCATE, "allocate",
+     "name:4,space:4,label:4,flags:1,device:8,owner:8,address:8,size_bytes:8,"},
+    {ROLE_FREE, "free", "name:4,release:1,address:8,"},
+    {ROLE_STACK, "stack", "_addresses_length:2,addresses:8[],"},
+    {ROLE_MODULE, "module", "bias:8,start:8,end:8," TEXT("path") TEXT("build_id")},
+    {ROLE_REGION, "region", "name:4,edge:1,id:8,"},
+    {ROLE_PAUSE, "pause", "is_paused:1,"},
+    {ROLE_COUNTER, "counter", "name:4,kernel:4,value:8,"},
+    {ROLE_ENDS, "ends", "flags:1,from:8,from_offset:8,to:8,to_offset:8,hash:8,"},
+    {ROLE_USE, "use", "flags:1,address:8,"},
+    {ROLE_BUILD, "build", "hash:8,"},
     {ROLE_LOSS, "loss", "what:1,name:4,"},
     {ROLE_TOTAL, "total", "name:4,kind:1,tid:4,device:8,count:8,failed:8,sum:8,min:8,max:8,"},
 };

@@ -6,6 +6,12 @@
 
 #define PACKED __attribute__((packed, may_alias))
 
+/* Two texts follow: version and command. */
+struct PACKED process_payload {
+    int32_t rank;
+    uint8_t says_uses;
+};
+
 /* Two texts follow: backend and name. */
 struct PACKED name_payload {
     uint32_t id;
@@ -49,6 +55,49 @@ struct PACKED total_payload {
     uint8_t kind;
     int32_t tid;
     uint64_t device, count, failed, sum, min, max;
+};
+
+struct PACKED allocate_payload {
+    uint32_t name, space, label;
+    uint8_t flags;
+    uint64_t device, owner, address, size_bytes;
+};
+
+struct PACKED free_payload {
+    uint32_t name;
+    uint8_t release;
+    uint64_t address;
+};
+
+struct PACKED stack_payload {
+    uint16_t count;
+    uint64_t addresses[];
+};
+
+/* Two texts follow: path and build id. */
+struct PACKED module_payload {
+    uint64_t bias, start, end;
+};
+
+struct PACKED region_payload {
+    uint32_t name;
+    uint8_t edge;
+    uint64_t id;
+};
+
+struct PACKED counter_payload {
+    uint32_t name, kernel;
+    int64_t value;
+};
+
+struct PACKED ends_payload {
+    uint8_t flags;
+    uint64_t from, from_offset, to, to_offset, hash;
+};
+
+struct PACKED use_payload {
+    uint8_t flags;
+    uint64_t address;
 };
 
 struct PACKED detail_payload {

@@ -10,11 +10,14 @@ struct outlet {
     /* Takes a batch, and returns an empty one. */
     struct batch *(*deliver)(struct batch *batch, void *data);
     void *data;
+    int64_t start_ns;
+    uint64_t read_bytes; /* since the last batch */
 };
 
 static inline void outlet_flush(struct outlet *outlet)
 {
     outlet->batch->has_events = outlet->keeps_events;
+    outlet->batch->start_ns = outlet->start_ns;
     if (outlet->batch->count)
         outlet->batch = outlet->deliver(outlet->batch, outlet->data);
 }
@@ -31,6 +34,7 @@ static inline struct record *outlet_add(struct outlet *outlet, enum record_kind 
 
     record->kind = kind;
     record->detail = (uint8_t)detail;
+    record->flags = record->depth = 0;
     record->name = name;
     record->thread = thread;
     record->begin_ns = begin_ns;

@@ -12,6 +12,7 @@ struct batch *batch_new(void)
 void batch_empty(struct batch *batch)
 {
     batch->count = batch->arena_used = 0;
+    batch->progress = 0;
     batch->has_events = batch->has_gaps = batch->is_consumed = false;
     g_ptr_array_set_size(batch->large, 0);
 }

@@ -12,6 +12,8 @@ struct batch {
     size_t count, arena_used;
     bool has_events; /* its reader keeps RECORD_EVENTs, in the order of time */
     bool has_gaps;
+    int64_t start_ns; /* of the whole trace's first event */
+    double progress;  /* the part of the trace that has been read, or 0 if that is unknown */
     bool is_consumed; /* the sink is done with it */
     GPtrArray *large; /* what did not fit the arena */
     struct record records[BATCH_RECORDS];

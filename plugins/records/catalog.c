@@ -35,10 +35,30 @@ const struct name *catalog_name(const char *backend, int level, const char *text
     return intern(&name, sizeof(name));
 }
 
-const struct process *catalog_process(const char *run, const char *hostname, int64_t pid)
+const struct within *catalog_within(const struct name *region, const struct within *outer)
 {
-    struct process process = {g_intern_string(run), g_intern_string(hostname), pid};
+    for (const struct within *within = outer; within; within = within->outer)
+        if (within->region == region)
+            return outer;
+    return intern(&(struct within){region, outer}, sizeof(*outer));
+}
 
+const struct stack *catalog_stack(const struct stack *stack)
+{
+    return intern(stack, sizeof(*stack) + stack->count * sizeof(*stack->frames));
+}
+
+const struct process *catalog_process(const char *run, const char *hostname, int64_t pid,
+                                      int64_t rank, bool says_uses)
+{
+    struct process process;
+
+    memset(&process, 0, sizeof(process));
+    process.run = g_intern_string(run);
+    process.hostname = g_intern_string(hostname);
+    process.pid = pid;
+    process.rank = rank;
+    process.says_uses = says_uses;
     return intern(&process, sizeof(process));
 }
 
@@ -51,7 +71,10 @@ const struct thread *catalog_thread(const struct process *process, int64_t tid)
 
 int process_compare(const struct process *a, const struct process *b)
 {
-    int order = strcmp(a->hostname, b->hostname);
+    int order = (a->rank > b->rank) - (a->rank < b->rank);
+
+    if (!order)
+        order = strcmp(a->hostname, b->hostname);
 
     if (!order)
         order = (a->pid > b->pid) - (a->pid < b->pid);

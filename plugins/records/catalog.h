@@ -3,6 +3,7 @@
 #ifndef IPROF_CATALOG_H
 #define IPROF_CATALOG_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,26 @@ struct name {
 struct process {
     const char *run, *hostname;
     int64_t pid;
+    int64_t rank;   /* -1 outside a job */
+    bool says_uses; /* it was recorded for advice */
+};
+
+/* From this level on, a region's name is the program's own. */
+enum { LEAST_LABEL_LEVEL = 4 };
+
+/* The labelled regions that something happened in, innermost first, each name once. */
+struct within {
+    const struct name *region;
+    const struct within *outer;
+};
+
+/* Return addresses, innermost first. `offset` is as the module's own symbols have it. */
+struct stack {
+    size_t count;
+    struct frame {
+        const char *module, *build_id;
+        uint64_t offset;
+    } frames[];
 };
 
 struct thread {
@@ -24,7 +45,10 @@ struct thread {
 };
 
 const struct name *catalog_name(const char *backend, int level, const char *text);
-const struct process *catalog_process(const char *run, const char *hostname, int64_t pid);
+const struct process *catalog_process(const char *run, const char *hostname, int64_t pid,
+                                      int64_t rank, bool says_uses);
+const struct within *catalog_within(const struct name *region, const struct within *outer);
+const struct stack *catalog_stack(const struct stack *stack);
 const struct thread *catalog_thread(const struct process *process, int64_t tid);
 
 int process_compare(const struct process *a, const struct process *b);

@@ -1,11 +1,37 @@
-/* The summary as JSON. docs/output.md describes its keys. */
+/* All that the summary knows, for any view that shows it: totals, facts, memory and advice. */
 #ifndef IPROF_REPORT_H
 #define IPROF_REPORT_H
 
 #include "facts.h"
+#include "plugins/advice/advice.h"
+#include "plugins/memory/memory.h"
 #include "summary.h"
 
-/* `facts` may be NULL. */
-void write_json(const struct summary *summary, const struct facts *facts, struct view *view);
+/* A view's struct starts with this, and has `report_parameters` among its own. */
+struct report {
+    struct view view;
+    bool extended, metadata, by_region, wants_memory, wants_advice;
+    int64_t max_name_size;
+    const bt_value *symbol_files, *partial_files;
+    struct totals totals;
+    struct facts facts;
+    struct symbols *symbols;
+    struct memory *memory; /* NULL unless it is wanted, as is `advice` */
+    struct advice *advice;
+};
+
+extern const struct parameter report_parameters[];
+
+/* These four are a view's methods, or the start of them. */
+void report_start(struct view *view);
+void report_open(struct view *view);
+void report_consume(struct view *view, const struct record *records, size_t count);
+void report_clear(struct view *view);
+
+/* Once, at the end of the trace. */
+void report_finish(struct report *report);
+
+/* Of what has been seen so far. The caller clears it. */
+void report_summarise(struct report *report, struct summary *summary);
 
 #endif

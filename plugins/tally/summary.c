@@ -1,40 +1,28 @@
 #include "summary.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "plugins/view/text.h"
+#include "plugins/view/words.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+KEYED_TABLE(table)
 
-static void scope_init(struct scope *scope)
-{
-    scope->hostnames = g_hash_table_new(NULL, NULL);
-    scope->processes = g_hash_table_new(NULL, NULL);
-    scope->threads = g_hash_table_new(NULL, NULL);
-    scope->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
+/* Something that a scope has counted: a process, thread, device or rank. */
+struct member {
+    struct member_key {
+        const uint64_t *count;
+        const void *owner, *backend;
+        uint64_t number;
+    } key;
+};
 
-static void scope_clear(struct scope *scope)
-{
-    g_hash_table_unref(scope->hostnames);
-    g_hash_table_unref(scope->processes);
-    g_hash_table_unref(scope->threads);
-    g_hash_table_unref(scope->devices);
-}
+KEYED_TABLE(member)
 
-static void scope_add(struct scope *scope, const struct total_key *key)
-{
-    const struct process *process = key->thread->process;
-
-    g_hash_table_add(scope->hostnames, (void *)process->hostname);
-    g_hash_table_add(scope->processes, (void *)process);
-    g_hash_table_add(scope->threads, (void *)key->thread);
-    /* A handle means something only within its process and API. */
-    if (key->kind == RECORD_COMMAND)
-        g_hash_table_add(scope->devices, g_strdup_printf("%p %s %" PRIx64, (const void *)process,
-                                                         key->name->backend, key->device));
-}
+struct folding {
+    struct summary *summary;
+    struct view *view;
+    GHashTable *members;
+};
 
 static void free_row(void *data)
 {
@@ -48,35 +36,139 @@ static void free_table(void *data)
 {
     struct table *table = data;
 
-    scope_clear(&table->scope);
+    g_hash_table_unref(table->scope.hostnames);
     g_hash_table_unref(table->backends);
+    g_hash_table_unref(table->rows_by_name);
     g_ptr_array_unref(table->rows);
     g_free(table);
 }
 
-static int compare_tables(const void *left, const void *right)
+void summary_init(struct summary *summary, bool is_extended, bool splits_by_region)
 {
-    const struct table *a = left, *b = right;
-    int order = a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->level, b->level);
-
-    if (!order && a->thread != b->thread)
-        order = process_compare(a->thread->process, b->thread->process);
-    if (!order && a->thread != b->thread)
-        order = COMPARE(a->thread->tid, b->thread->tid);
-    return order ? order : COMPARE(a->device, b->device);
+    *summary = (struct summary){table_table(free_table),
+                                g_ptr_array_new(),
+                                {g_hash_table_new(NULL, NULL)},
+                                is_extended,
+                                splits_by_region};
 }
 
-static int compare_row_names(const void *a, const void *b)
+void summary_clear(struct summary *summary)
 {
-    return strcmp((*(struct row *const *)a)->name, (*(struct row *const *)b)->name);
+    g_ptr_array_unref(summary->tables);
+    g_hash_table_unref(summary->by_key);
+    g_hash_table_unref(summary->scope.hostnames);
 }
 
-static int compare_row_sums(const void *a, const void *b)
+struct table *summary_table(struct summary *summary, struct table_key key)
 {
-    int order =
-        COMPARE((*(struct row *const *)b)->statistic.sum, (*(struct row *const *)a)->statistic.sum);
+    struct table *table = table_at(summary->by_key, key);
 
-    return order ? order : compare_row_names(a, b);
+    if (!table->rows) {
+        table->scope.hostnames = g_hash_table_new(NULL, NULL);
+        table->backends = g_hash_table_new(NULL, NULL);
+        table->rows_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+        table->rows = g_ptr_array_new_with_free_func(free_row);
+        table->total.name = "Total";
+        g_ptr_array_add(summary->tables, table);
+    }
+    return table;
+}
+
+struct row *table_row(struct table *table, const char *name)
+{
+    struct row *row = g_hash_table_lookup(table->rows_by_name, name);
+
+    if (!row) {
+        row = g_new0(struct row, 1);
+        row->name = g_strdup(name);
+        g_hash_table_insert(table->rows_by_name, row->name, row);
+        g_ptr_array_add(table->rows, row);
+    }
+    return row;
+}
+
+void spread_merge(struct spread *into, const struct spread *from)
+{
+    if (!from->ranks)
+        return;
+    if (!into->ranks || from->most > into->most ||
+        (from->most == into->most && from->slowest < into->slowest)) {
+        into->most = from->most;
+        into->slowest = from->slowest;
+    }
+    into->least = into->ranks ? MIN(into->least, from->least) : from->least;
+    into->ranks += from->ranks;
+}
+
+static void count_once(GHashTable *members, uint64_t *count, const void *owner, const void *backend,
+                       uint64_t number)
+{
+    guint before = g_hash_table_size(members);
+
+    member_at(members, (struct member_key){count, owner, backend, number});
+    *count += g_hash_table_size(members) - before;
+}
+
+static void scope_add(struct scope *scope, GHashTable *members, const struct total_key *key)
+{
+    const struct process *process = key->thread->process;
+
+    g_hash_table_add(scope->hostnames, (void *)process->hostname);
+    count_once(members, &scope->processes, process, NULL, 0);
+    count_once(members, &scope->threads, key->thread, NULL, 0);
+    if (process->rank >= 0)
+        count_once(members, &scope->ranks, NULL, NULL, (uint64_t)process->rank);
+    /* A handle means something only within its process and API. */
+    if (key->kind == RECORD_COMMAND)
+        count_once(members, &scope->devices, process, key->name->backend, key->device);
+}
+
+static void row_add(struct row *row, const struct total *total)
+{
+    int64_t rank = total->key.thread->process->rank;
+
+    statistic_merge(&row->statistic, &total->statistic);
+    if (rank < 0)
+        return;
+    if (!row->by_rank)
+        row->by_rank = g_hash_table_new(NULL, NULL);
+
+    uint64_t sum = (uintptr_t)g_hash_table_lookup(row->by_rank, (void *)rank);
+
+    g_hash_table_insert(row->by_rank, (void *)rank,
+                        (void *)saturating_add(sum, total->statistic.sum));
+}
+
+static void add_rank(void *rank, void *sum, void *spread)
+{
+    spread_merge(spread, &(struct spread){1, (uintptr_t)sum, (uintptr_t)sum, (uintptr_t)rank});
+}
+
+static void fold_ranks(void *data, void *unused)
+{
+    struct row *row = data;
+
+    (void)unused;
+    if (row->by_rank)
+        g_hash_table_foreach(row->by_rank, add_rank, &row->spread);
+    g_clear_pointer(&row->by_rank, g_hash_table_unref);
+}
+
+static void add_to(const struct folding *folding, enum table_kind kind, int level, const char *name,
+                   const struct total *total)
+{
+    const struct total_key *key = &total->key;
+    bool is_extended = folding->summary->is_extended && kind != TABLE_COUNTER;
+    bool has_levels = key->kind == RECORD_CALL || key->kind == RECORD_TRANSFER;
+    struct table *table = summary_table(
+        folding->summary,
+        (struct table_key){kind, has_levels ? level : 0, key->counter ? key->counter->text : NULL,
+                           is_extended ? key->thread : NULL, is_extended ? key->device : 0});
+
+    row_add(table_row(table, strcmp(name, "Total") ? name : "Total (name)"), total);
+    row_add(&table->total, total);
+    g_hash_table_add(table->backends, (void *)key->name->backend);
+    scope_add(&table->scope, folding->members, key);
 }
 
 static void append_sizes(GString *name, const char *title, const uint64_t *sizes)
@@ -86,100 +178,75 @@ static void append_sizes(GString *name, const char *title, const uint64_t *sizes
                                sizes[1], sizes[2]);
 }
 
-static char *row_name(const struct total_key *key, bool mangle)
+static void add_total(const struct folding *folding, const struct total *total, int level)
 {
-    g_autofree char *text = display_name(key->name->text, mangle);
-    GString *name = g_string_new(text);
+    const struct total_key *key = &total->key;
+    g_autofree char *text = display_name(key->name->text, folding->view->mangle);
+    g_autoptr(GString) name = g_string_new(text);
+    bool is_labelled = !folding->summary->splits_by_region;
 
     append_sizes(name, "global", key->sizes);
     append_sizes(name, "local", key->sizes + 3);
-    if (!strcmp(name->str, "Total"))
-        g_string_append(name, " (name)");
-    return g_string_free(name, false);
-}
+    for (const struct within *within = key->within; within; within = within->outer) {
+        g_autofree char *region = display_name(within->region->text, folding->view->mangle);
 
-static struct table *table_for(GTree *tables, const struct table *wanted)
-{
-    struct table *table = g_tree_lookup(tables, wanted);
-
-    if (!table) {
-        table = g_new(struct table, 1);
-        *table = *wanted;
-        scope_init(&table->scope);
-        table->backends = g_hash_table_new(NULL, NULL);
-        table->rows = g_ptr_array_new_with_free_func(free_row);
-        g_tree_insert(tables, table, table);
+        if (within->region->level <= key->name->level || !view_shows(folding->view, within->region))
+            continue;
+        add_to(folding,
+               key->kind == RECORD_COMMAND ? TABLE_REGION_COMMANDS : TABLE_REGION_TRANSFERS, level,
+               region, total);
+        if (!is_labelled)
+            g_string_prepend(g_string_prepend(name, " / "), region);
+        is_labelled = true;
     }
-    return table;
+    add_to(folding, key->counter ? TABLE_COUNTER : (enum table_kind)key->kind, level, name->str,
+           total);
 }
 
-/* Merges the rows that bear one name, and sorts them. */
-static gboolean finish_table(void *key, void *value, void *tables)
+void summary_add_totals(struct summary *summary, const struct totals *totals, struct view *view)
 {
-    struct table *table = value;
-    GPtrArray *rows = g_ptr_array_new_with_free_func(free_row);
-    struct row *last = NULL;
+    g_autoptr(GHashTable) members = member_table(g_free);
 
-    (void)key;
-    g_ptr_array_sort(table->rows, compare_row_names);
-    for (guint i = 0; i < table->rows->len; i++) {
-        struct row *row = table->rows->pdata[i];
-
-        if (!last || strcmp(last->name, row->name) != 0) {
-            last = g_new0(struct row, 1);
-            last->name = g_steal_pointer(&row->name);
-            g_ptr_array_add(rows, last);
-        }
-        statistic_merge(&last->statistic, &row->statistic);
-        statistic_merge(&table->total, &row->statistic);
-    }
-    g_ptr_array_sort(rows, compare_row_sums);
-    g_ptr_array_unref(table->rows);
-    table->rows = rows;
-    g_ptr_array_add(tables, table);
-    return false;
-}
-
-void summary_build(struct summary *summary, const struct totals *totals, const struct view *view,
-                   bool is_extended)
-{
-    g_autoptr(GTree) tables = g_tree_new(compare_tables);
-    GHashTableIter all;
-    void *item;
-
-    summary->tables = g_ptr_array_new_with_free_func(free_table);
-    summary->is_extended = is_extended;
-    scope_init(&summary->scope);
-    g_hash_table_iter_init(&all, totals->all);
-    while (g_hash_table_iter_next(&all, &item, NULL)) {
-        const struct total *total = item;
-        const struct total_key *key = &total->key;
-        int level = selection_level(&view->selection, key->name);
+    FOR_EACH (const struct total, total, totals->all) {
+        int level = selection_level(&view->selection, total->key.name);
 
         if (level < 0)
             continue;
-
-        struct table *table =
-            table_for(tables, &(struct table){
-                                  .kind = key->kind,
-                                  .level = key->kind == RECORD_COMMAND ? 0 : level,
-                                  .thread = is_extended ? key->thread : NULL,
-                                  .device = is_extended ? key->device : 0,
-                              });
-        struct row *row = g_new(struct row, 1);
-
-        *row = (struct row){row_name(key, view->mangle), total->statistic};
-        g_ptr_array_add(table->rows, row);
-        g_hash_table_add(table->backends, (void *)key->name->backend);
-        g_hash_table_add(view->shown_backends, (void *)key->name->backend);
-        scope_add(&table->scope, key);
-        scope_add(&summary->scope, key);
+        add_total(&(struct folding){summary, view, members}, total, level);
+        g_hash_table_add(view->shown_backends, (void *)total->key.name->backend);
+        scope_add(&summary->scope, members, &total->key);
     }
-    g_tree_foreach(tables, finish_table, summary->tables);
+    FOR_EACH (struct table, table, summary->by_key) {
+        g_ptr_array_foreach(table->rows, fold_ranks, NULL);
+        fold_ranks(&table->total, NULL);
+    }
 }
 
-void summary_clear(struct summary *summary)
+static int compare_tables(const void *left, const void *right)
 {
-    g_ptr_array_unref(summary->tables);
-    scope_clear(&summary->scope);
+    const struct table_key *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->level, b->level);
+
+    if (!order)
+        order = g_strcmp0(a->counter, b->counter);
+    if (!order && a->thread != b->thread)
+        order = process_compare(a->thread->process, b->thread->process);
+    if (!order && a->thread != b->thread)
+        order = COMPARE(a->thread->tid, b->thread->tid);
+    return order ? order : COMPARE(a->device, b->device);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = COMPARE(b->statistic.sum, a->statistic.sum);
+
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void summary_sort(struct summary *summary)
+{
+    g_ptr_array_sort(summary->tables, compare_tables);
+    FOR_EACH (struct table, table, summary->by_key)
+        g_ptr_array_sort(table->rows, compare_rows);
 }

@@ -1,20 +1,26 @@
 #include "tables.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "plugins/view/grid.h"
 #include "plugins/view/text.h"
+#include "plugins/view/words.h"
 
-enum column { NAME, SUM, SHARE, CALLS, AVERAGE, LEAST, MOST, FAILED, COLUMNS };
+static char *format_count(double count)
+{
+    return g_strdup_printf("%.0f", count);
+}
 
 static const struct style {
     const char *title, *sum, *share;
     char *(*format)(double);
-    int columns;
-} styles[] = {
-    [RECORD_CALL] = {"API calls", "Time", "Time(%)", format_duration, COLUMNS},
-    [RECORD_COMMAND] = {"Device profiling", "Time", "Time(%)", format_duration, FAILED},
-    [RECORD_TRANSFER] = {"Explicit memory traffic", "Byte", "Byte(%)", format_bytes, FAILED},
+} styles[TABLE_KINDS] = {
+    [TABLE_CALLS] = {"API calls", "Time", "Time(%)", format_duration},
+    [TABLE_COMMANDS] = {"Device profiling", "Time", "Time(%)", format_duration},
+    [TABLE_TRANSFERS] = {"Explicit memory traffic", "Byte", "Byte(%)", format_bytes},
+    [TABLE_REGION_COMMANDS] = {"Device time by region", "Time", NULL, format_duration},
+    [TABLE_REGION_TRANSFERS] = {"Memory traffic by region", "Byte", NULL, format_bytes},
+    [TABLE_COUNTER] = {"Counter", "Count", "Count(%)", format_count},
 };
 
 static void append_text(GString *to, const char *text)
@@ -22,119 +28,108 @@ static void append_text(GString *to, const char *text)
     append_escaped(to, text, strlen(text));
 }
 
-/* A cut name keeps its end too: that is where kernels of one template differ, and -k's sizes are.
- */
-static char *name_cell(const char *name, int64_t most)
+/* The total has no average, minimum or maximum. */
+static void add_cells(struct grid *grid, const struct table *table, const struct row *row,
+                      int64_t max_name_size)
 {
-    static const char mark[] = "[...]";
-    GString *cell = g_string_new(NULL);
+    const struct style *style = &styles[table->key.kind];
+    const struct statistic *s = &row->statistic;
+    bool is_total = row == &table->total;
 
-    append_text(cell, name);
-
-    int64_t length = g_utf8_strlen(cell->str, -1), kept = most - (int64_t)strlen(mark);
-
-    if (most >= 0 && length > most) {
-        gssize from =
-            g_utf8_offset_to_pointer(cell->str, kept > 0 ? kept - kept / 2 : most) - cell->str;
-        gssize to = g_utf8_offset_to_pointer(cell->str, length - MAX(kept, 0) / 2) - cell->str;
-
-        g_string_insert(g_string_erase(cell, from, to - from), from, kept > 0 ? mark : "");
-    }
-    return g_string_free(cell, false);
+    grid_add_name(grid, row->name, is_total ? -1 : max_name_size);
+    grid_add(grid, style->format((double)s->sum));
+    if (style->share)
+        grid_add(grid, is_total
+                           ? g_strdup("100.00%")
+                           : format_percent((double)s->sum, (double)table->total.statistic.sum));
+    grid_add_count(grid, s->count);
+    grid_add(grid, is_total ? NULL : style->format((double)s->sum / (double)s->count));
+    grid_add(grid, is_total ? NULL : style->format((double)s->min));
+    grid_add(grid, is_total ? NULL : style->format((double)s->max));
+    if (table->key.kind == TABLE_CALLS)
+        grid_add_count(grid, s->failed);
 }
 
-/* The total has no average, minimum or maximum; those cells are NULL. */
-static void add_cells(GPtrArray *cells, const struct table *table, char *name,
-                      const struct statistic *s)
+/* Regions nest, so their tables have no shares and no total. */
+void write_rows(const struct table *table, int64_t max_name_size, GString *to)
 {
-    char *(*format)(double) = styles[table->kind].format;
-    bool is_total = s == &table->total;
+    const struct style *style = &styles[table->key.kind];
+    struct grid grid = style->share
+                           ? grid_new("Name", style->sum, style->share, "Calls", "Average", "Min",
+                                      "Max", table->key.kind == TABLE_CALLS ? "Failed" : NULL, NULL)
+                           : grid_new("Name", style->sum, "Calls", "Average", "Min", "Max", NULL);
 
-    g_ptr_array_add(cells, name);
-    g_ptr_array_add(cells, format((double)s->sum));
-    g_ptr_array_add(cells, is_total ? g_strdup("100.00%")
-                                    : format_percent((double)s->sum, (double)table->total.sum));
-    g_ptr_array_add(cells, g_strdup_printf("%" PRIu64, s->count));
-    g_ptr_array_add(cells, is_total ? NULL : format((double)s->sum / (double)s->count));
-    g_ptr_array_add(cells, is_total ? NULL : format((double)s->min));
-    g_ptr_array_add(cells, is_total ? NULL : format((double)s->max));
-    g_ptr_array_add(cells, g_strdup_printf("%" PRIu64, s->failed));
+    for (guint i = 0; i < table->rows->len; i++)
+        add_cells(&grid, table, table->rows->pdata[i], max_name_size);
+    if (style->share)
+        add_cells(&grid, table, &table->total, max_name_size);
+    grid_write(&grid, to);
 }
 
-static void write_grid(GString *to, const GPtrArray *cells, int columns)
+char *table_title(const struct table *table)
 {
-    size_t widths[COLUMNS] = {0};
+    GString *to = g_string_new(styles[table->key.kind].title);
+    g_autoptr(GPtrArray) backends = sorted_values(table->backends, (GCompareFunc)g_strcmp0);
 
-    for (guint i = 0; i < cells->len; i++)
-        if (cells->pdata[i])
-            widths[i % COLUMNS] = MAX(widths[i % COLUMNS], text_width(cells->pdata[i]));
-    for (guint first = 0; first < cells->len; first += COLUMNS) {
-        size_t blanks = 0;
+    if (table->key.counter)
+        append_text(g_string_append_c(to, ' '), table->key.counter);
+    for (guint i = 0; table->key.level > 1 && i < backends->len; i++) {
+        const char *backend = backends->pdata[i];
 
-        for (int column = 0; column < columns; column++) {
-            const char *cell = cells->pdata[first + column];
-
-            blanks += (column > 0) + widths[column] + strlen(" |");
-            if (!cell)
-                continue;
-            g_string_append_printf(to, "%*s%s |", (int)(blanks - text_width(cell) - strlen(" |")),
-                                   "", cell);
-            blanks = 0;
-        }
-        g_string_append_c(to, '\n');
+        append_text(g_string_append(to, i ? ", " : " ("), *backend ? backend : "regions");
+        if (i + 1 == backends->len)
+            g_string_append_c(to, ')');
     }
+    return g_string_free(to, false);
 }
 
 static void write_title(GString *to, const struct table *table)
 {
-    g_string_append(to, styles[table->kind].title);
-    if (table->level > 1) {
-        GList *backends =
-            g_list_sort(g_hash_table_get_keys(table->backends), (GCompareFunc)g_strcmp0);
+    const struct thread *thread = table->key.thread;
+    bool has_devices =
+        table->key.kind == TABLE_COMMANDS || table->key.kind == TABLE_REGION_COMMANDS;
+    g_autofree char *title = table_title(table);
 
-        for (const GList *item = backends; item; item = item->next) {
-            g_string_append(to, item == backends ? " (" : ", ");
-            append_text(to, item->data);
-        }
-        g_string_append_c(to, ')');
-        g_list_free(backends);
-    }
-    if (table->thread) {
-        g_string_append(to, " | Hostname: ");
-        append_text(to, table->thread->process->hostname);
+    g_string_append(to, title);
+    if (thread) {
+        append_text(g_string_append(to, " | Hostname: "), thread->process->hostname);
+        if (thread->process->rank >= 0)
+            g_string_append_printf(to, " | Rank: %" PRId64, thread->process->rank);
         g_string_append_printf(to, " | Process: %" PRId64 " | Thread: %" PRId64,
-                               table->thread->process->pid, table->thread->tid);
-        if (table->kind == RECORD_COMMAND)
-            g_string_append_printf(to, " | Device pointer: 0x%" PRIx64, table->device);
+                               thread->process->pid, thread->tid);
+        if (has_devices)
+            g_string_append_printf(to, " | Device pointer: 0x%" PRIx64, table->key.device);
     } else {
-        g_string_append_printf(to, " | %u Hostnames | %u Processes | %u Threads",
-                               g_hash_table_size(table->scope.hostnames),
-                               g_hash_table_size(table->scope.processes),
-                               g_hash_table_size(table->scope.threads));
-        if (table->kind == RECORD_COMMAND)
-            g_string_append_printf(to, " | %u Device pointers",
-                                   g_hash_table_size(table->scope.devices));
+        g_string_append_printf(to, " | %u Hostnames | %" PRIu64 " Processes | %" PRIu64 " Threads",
+                               g_hash_table_size(table->scope.hostnames), table->scope.processes,
+                               table->scope.threads);
+        if (has_devices)
+            g_string_append_printf(to, " | %" PRIu64 " Device pointers", table->scope.devices);
     }
-    g_string_append(to, "\n\n");
+    g_string_append(to, table->key.counter ? " | Kernels ran one at a time\n\n" : "\n\n");
 }
 
-static void write_table(GString *to, const struct table *table, int64_t max_name_size)
+static void write_imbalance(GString *to, const struct summary *summary, const struct table *table,
+                            int64_t max_name_size)
 {
-    const struct style *style = &styles[table->kind];
-    const char *headings[COLUMNS] = {"Name",    style->sum, style->share, "Calls",
-                                     "Average", "Min",      "Max",        "Failed"};
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    char *(*format)(double) = styles[table->key.kind].format;
+    g_autofree char *title = table_title(table);
+    struct grid grid = grid_new("Name", "Min", "Mean", "Max", "Slowest rank", NULL);
 
-    for (int column = 0; column < COLUMNS; column++)
-        g_ptr_array_add(cells, g_strdup(headings[column]));
-    for (guint i = 0; i < table->rows->len; i++) {
-        const struct row *row = table->rows->pdata[i];
+    for (guint i = 0; i <= table->rows->len; i++) {
+        const struct row *row = i < table->rows->len ? table->rows->pdata[i] : &table->total;
 
-        add_cells(cells, table, name_cell(row->name, max_name_size), &row->statistic);
+        if (!row->spread.ranks)
+            continue;
+        grid_add_name(&grid, row->name, row == &table->total ? -1 : max_name_size);
+        grid_add(&grid, format((double)spread_least(summary, row)));
+        grid_add(&grid, format((double)row->statistic.sum / (double)summary->scope.ranks));
+        grid_add(&grid, format((double)row->spread.most));
+        grid_add_count(&grid, row->spread.slowest);
     }
-    add_cells(cells, table, g_strdup("Total"), &table->total);
-    write_title(to, table);
-    write_grid(to, cells, style->columns);
+    g_string_append_printf(to, "Imbalance: %s | %" PRIu64 " Ranks\n\n", title,
+                           summary->scope.ranks);
+    grid_write(&grid, to);
 }
 
 static void write_facts(GString *to, const struct facts *facts)
@@ -151,20 +146,24 @@ static void write_facts(GString *to, const struct facts *facts)
     }
 }
 
-static GString *new_paragraph(GString *to)
+void write_report(const struct report *report, const struct summary *summary, GString *to)
 {
-    return to->len ? g_string_append_c(to, '\n') : to;
-}
+    if (report->metadata)
+        write_facts(to, &report->facts);
+    for (guint i = 0; i < summary->tables->len; i++) {
+        write_title(new_paragraph(to), summary->tables->pdata[i]);
+        write_rows(summary->tables->pdata[i], report->max_name_size, to);
+    }
+    for (guint i = 0; summary_has_imbalance(summary) && i < summary->tables->len; i++) {
+        const struct table *table = summary->tables->pdata[i];
 
-void write_tables(const struct summary *summary, const struct facts *facts, int64_t max_name_size,
-                  struct view *view)
-{
-    GString *to = view->output.text;
-
-    if (facts)
-        write_facts(to, facts);
-    for (guint i = 0; i < summary->tables->len; i++)
-        write_table(new_paragraph(to), summary->tables->pdata[i], max_name_size);
-    if (!completeness_is_whole(&view->completeness))
-        completeness_write(&view->completeness, view->mangle, new_paragraph(to));
+        if (table->key.kind <= TABLE_TRANSFERS)
+            write_imbalance(new_paragraph(to), summary, table, report->max_name_size);
+    }
+    if (report->memory)
+        memory_write(report->memory, report->max_name_size, to);
+    if (report->advice)
+        advice_write(report->advice, report->max_name_size, to);
+    if (!completeness_is_whole(&report->view.completeness))
+        completeness_write(&report->view.completeness, report->view.mangle, new_paragraph(to));
 }

@@ -2,11 +2,14 @@
 #ifndef IPROF_TABLES_H
 #define IPROF_TABLES_H
 
-#include "facts.h"
-#include "summary.h"
+#include "report.h"
 
-/* `facts` may be NULL. A negative `max_name_size` never cuts a name. */
-void write_tables(const struct summary *summary, const struct facts *facts, int64_t max_name_size,
-                  struct view *view);
+/* Such as "API calls (mpi)". The caller frees it. */
+char *table_title(const struct table *table);
+
+/* Without its title. A negative `max_name_size` never cuts a name. */
+void write_rows(const struct table *table, int64_t max_name_size, GString *to);
+
+void write_report(const struct report *report, const struct summary *summary, GString *to);
 
 #endif

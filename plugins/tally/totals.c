@@ -4,27 +4,15 @@
 
 #include "plugins/view/text.h"
 
+#include "plugins/view/words.h"
+
 #define MIX 0x9e3779b97f4a7c15u
 
-static guint hash_key(const void *data)
-{
-    const struct total_key *key = data;
-    uint64_t hash =
-        ((uintptr_t)key->thread * MIX + (uintptr_t)key->name + key->kind) * MIX + key->device;
-
-    for (size_t i = 0; i < G_N_ELEMENTS(key->sizes); i++)
-        hash = hash * MIX + key->sizes[i];
-    return (guint)(hash * MIX >> 32);
-}
-
-static gboolean keys_equal(const void *a, const void *b)
-{
-    return !memcmp(a, b, sizeof(struct total_key));
-}
+KEYED_TABLE(total)
 
 void totals_init(struct totals *totals)
 {
-    totals->all = g_hash_table_new_full(hash_key, keys_equal, g_free, NULL);
+    totals->all = total_table(g_free);
 }
 
 void totals_clear(struct totals *totals)
@@ -43,26 +31,47 @@ void statistic_merge(struct statistic *into, const struct statistic *from)
     into->failed = saturating_add(into->failed, from->failed);
 }
 
+static inline const struct within *within_of(const struct record *record)
+{
+    return record->kind == RECORD_COMMAND    ? record->command->within
+           : record->kind == RECORD_TRANSFER ? record->transfer->within
+                                             : NULL;
+}
+
 static G_GNUC_NO_INLINE struct total *find(struct totals *totals, const struct record *record,
                                            uint64_t device)
 {
-    struct total_key key = {record->thread,
-                            record->name,
-                            record->kind == RECORD_TOTAL ? record->detail : record->kind,
-                            device,
-                            {0}};
+    struct total_key key = {record->thread, record->name,
+                            record->kind == RECORD_TOTAL ? record->detail : record->kind, device,
+                            within_of(record)};
 
     if (totals->splits_kernels && record->kind == RECORD_COMMAND)
         memcpy(key.sizes, record->command->sizes, sizeof(key.sizes));
-
-    struct total *total = g_hash_table_lookup(totals->all, &key);
-
-    if (!total) {
-        total = g_new(struct total, 1);
-        *total = (struct total){key, {.min = UINT64_MAX}};
-        g_hash_table_add(totals->all, total);
+    if (record->kind == RECORD_COUNTER) {
+        key.name = record->kernel;
+        key.counter = record->name;
     }
+
+    struct total *total = total_at(totals->all, key);
+
+    if (!total->statistic.count)
+        total->statistic.min = UINT64_MAX;
     return total;
+}
+
+static G_GNUC_NO_INLINE void add_other(struct totals *totals, const struct record *record)
+{
+    uint64_t value = (uint64_t)record->value;
+
+    if (record->kind == RECORD_TOTAL) {
+        statistic_merge(&find(totals, record, record->device)->statistic, record->statistic);
+        totals->has_sums = true;
+    } else if (record->kind == RECORD_COUNTER && record->kernel && record->value < 0) {
+        totals->has_negative_counts = true;
+    } else if (record->kind == RECORD_COUNTER && record->kernel) {
+        statistic_merge(&find(totals, record, 0)->statistic,
+                        &(struct statistic){value, 1, value, value});
+    }
 }
 
 static inline struct statistic *statistic_of(struct totals *totals, const struct record *record)
@@ -76,7 +85,7 @@ static inline struct statistic *statistic_of(struct totals *totals, const struct
 
     if (G_UNLIKELY(!key || key->name != record->name || key->thread != record->thread ||
                    key->kind != record->kind || key->device != device ||
-                   (is_command && totals->splits_kernels)))
+                   key->within != within_of(record) || (is_command && totals->splits_kernels)))
         *recent = find(totals, record, device);
     return &(*recent)->statistic;
 }
@@ -87,11 +96,10 @@ bool totals_add(struct totals *totals, const struct record *records, size_t coun
 
     for (const struct record *record = records; record < records + count; record++) {
         if (record->kind > RECORD_TRANSFER) {
-            if (record->kind == RECORD_TOTAL)
-                statistic_merge(&find(totals, record, record->device)->statistic,
-                                record->statistic);
-            totals->has_sums |= record->kind == RECORD_TOTAL;
-            has_others = true;
+            if (record->kind != RECORD_SUBMIT) {
+                add_other(totals, record);
+                has_others = true;
+            }
             continue;
         }
 

@@ -11,7 +11,9 @@ struct total_key {
     const struct name *name;
     uint64_t kind; /* enum record_kind */
     uint64_t device;
-    uint64_t sizes[6]; /* all 0 unless kernels are split by size */
+    const struct within *within;
+    const struct name *counter; /* of a kernel's counter, whose kind is RECORD_COUNTER */
+    uint64_t sizes[6];          /* all 0 unless kernels are split by size */
 };
 
 struct total {
@@ -23,7 +25,8 @@ enum { RECENT_TOTALS = 4096 };
 
 struct totals {
     bool splits_kernels;
-    bool has_sums;   /* from summary mode, which knows no sizes to split by */
+    bool has_sums; /* from summary mode, which knows no sizes to split by */
+    bool has_negative_counts;
     GHashTable *all; /* a set of struct total */
     struct total *recent[RECENT_TOTALS];
 };
@@ -31,7 +34,7 @@ struct totals {
 void totals_init(struct totals *totals);
 void totals_clear(struct totals *totals);
 
-/* Skips the kinds of record that have no totals, and says whether there were any. */
+/* Returns whether there were records besides calls, commands, transfers and submissions. */
 bool totals_add(struct totals *totals, const struct record *records, size_t count);
 
 /* Merging is associative and commutative, so the order of records never shows. */

@@ -16,6 +16,7 @@ static const char *const phrases[GAP_KINDS] = {
     [GAP_DAMAGED_STREAM] = "Damaged or missing stream files",
     [GAP_UNWRAPPED] = "Functions that the program looked up and iprof could not trace",
     [GAP_UNKNOWN_BYTES] = "Transfers of unknown size, left out of the traffic",
+    [GAP_MISSING_RANK] = "Ranks that never reported",
 };
 
 struct listing {
@@ -27,7 +28,7 @@ struct listing {
 static int compare_texts(const void *a, const void *b, void *unused)
 {
     (void)unused;
-    return strcmp(a, b);
+    return strverscmp(a, b);
 }
 
 void completeness_init(struct completeness *completeness)
@@ -56,6 +57,15 @@ void completeness_add(struct completeness *completeness, enum gap gap, const str
     if (own)
         *own = saturating_add(*own, count);
     completeness->counts[gap] = saturating_add(completeness->counts[gap], count);
+}
+
+void completeness_add_ranks(struct completeness *completeness, const char *range)
+{
+    const char *dash = strchr(range, '-');
+
+    completeness_add(
+        completeness, GAP_MISSING_RANK, catalog_name("", 0, range),
+        dash ? g_ascii_strtoull(dash + 1, NULL, 10) - g_ascii_strtoull(range, NULL, 10) + 1 : 1);
 }
 
 bool completeness_is_whole(const struct completeness *completeness)
@@ -97,7 +107,8 @@ void completeness_write(const struct completeness *completeness, bool mangle, GS
         return;
     g_string_append(to, "This trace is partial:\n");
     for (int gap = 0; gap < GAP_KINDS; gap++) {
-        struct listing listing = {to, mangle, g_tree_nnodes(completeness->names[gap]) > 1, 0};
+        struct listing listing = {
+            to, mangle, g_tree_nnodes(completeness->names[gap]) > 1 && gap != GAP_MISSING_RANK, 0};
 
         if (!completeness->counts[gap] || !phrases[gap])
             continue;

@@ -15,6 +15,8 @@ void completeness_init(struct completeness *completeness);
 void completeness_clear(struct completeness *completeness);
 void completeness_add(struct completeness *completeness, enum gap gap, const struct name *name,
                       uint64_t count);
+/* `range` is a rank, or two with a dash between them. */
+void completeness_add_ranks(struct completeness *completeness, const char *range);
 bool completeness_is_whole(const struct completeness *completeness);
 
 /* Appends nothing when the trace is whole. */

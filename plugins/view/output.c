@@ -23,7 +23,15 @@ static int open_file(struct output *output, const char *path)
 
     if (exists && access(path, W_OK))
         return -1;
-    /* A device, a pipe or a link is written through; renaming would replace it. */
+    /* A device or a pipe is written through; renaming would replace it. */
+    char *target = exists ? realpath(path, NULL) : NULL;
+
+    if (target && S_ISREG(status.st_mode) && !g_str_has_prefix(path, "/dev/") &&
+        !g_str_has_prefix(path, "/proc/")) {
+        g_free(output->path);
+        path = output->path = g_strdup(target);
+    }
+    free(target);
     if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK) && (!exists || S_ISREG(status.st_mode))) {
         output->temporary = g_strconcat(path, ".XXXXXX", NULL);
 

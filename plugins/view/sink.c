@@ -1,5 +1,7 @@
 #include "sink.h"
 
+#include "progress.h"
+
 #include <stdio.h>
 
 #include "plugins/direct/source.h"
@@ -14,12 +16,15 @@ struct sink {
     struct message_reader *reader;
     const bt_value *if_empty;
     bool is_abandoned;
+    struct progress progress;
+    struct record in_span[BATCH_RECORDS];
 };
 
 struct common_parameters {
     const char *output, *backends;
-    const bt_value *notes, *if_empty;
-    bool mangle;
+    const bt_value *notes, *if_empty, *missing_ranks;
+    bool mangle, progress;
+    struct span span;
 };
 
 static const struct parameter common_table[] = {
@@ -28,6 +33,10 @@ static const struct parameter common_table[] = {
     PARAMETER(common_parameters, "notes", PARAMETER_STRINGS, notes),
     PARAMETER(common_parameters, "if-empty", PARAMETER_STRINGS, if_empty),
     PARAMETER(common_parameters, "mangle", PARAMETER_BOOL, mangle),
+    PARAMETER(common_parameters, "missing-ranks", PARAMETER_STRINGS, missing_ranks),
+    PARAMETER(common_parameters, "progress", PARAMETER_BOOL, progress),
+    PARAMETER(common_parameters, "begin", PARAMETER_INTEGER, span.begin_ns),
+    PARAMETER(common_parameters, "end", PARAMETER_INTEGER, span.end_ns),
     {0},
 };
 
@@ -36,17 +45,27 @@ static struct sink *sink_of(bt_self_component_sink *self)
     return bt_self_component_get_data(bt_self_component_sink_as_self_component(self));
 }
 
+void view_note(struct view *view, const char *text)
+{
+    completeness_add(&view->completeness, GAP_NOTE, catalog_name("", 0, text), 1);
+}
+
 static void show(struct sink *sink, const struct batch *batch)
 {
     struct view *view = sink->view;
 
-    if (sink->is_abandoned)
+    if (sink->is_abandoned || view->error)
         return;
     for (const struct record *r = batch->records;
          batch->has_gaps && r < batch->records + batch->count; r++)
         if (r->kind == RECORD_GAP && (!r->name || selection_level(&view->selection, r->name) >= 0))
             completeness_add(&view->completeness, r->detail, r->name, r->count);
-    sink->class->consume(view, batch->records, batch->count);
+    view->start_ns = batch->start_ns;
+    if (span_is_whole(&view->span))
+        sink->class->consume(view, batch->records, batch->count);
+    else
+        sink->class->consume(view, sink->in_span, span_filter(&view->span, batch, sink->in_span));
+    progress_update(&sink->progress, batch->progress);
 }
 
 static struct batch *deliver(struct batch *batch, void *sink)
@@ -61,7 +80,9 @@ static void sink_free(struct sink *sink)
     sink->is_abandoned = true;
     if (sink->reader)
         message_reader_finish(sink->reader);
+    progress_end(&sink->progress);
     sink->class->clear(sink->view);
+    g_clear_error(&sink->view->error);
     output_clear(&sink->view->output);
     selection_clear(&sink->view->selection);
     completeness_clear(&sink->view->completeness);
@@ -75,10 +96,12 @@ static void sink_free(struct sink *sink)
 
 static bool open_view(struct sink *sink, GError **error)
 {
-    struct common_parameters common = {0};
+    struct common_parameters common = {.span.end_ns = INT64_MAX};
     struct view *view = sink->view;
-    const struct parameter_group groups[] = {
-        {common_table, &common}, {sink->class->parameters, view}, {0}};
+    const struct parameter_group groups[] = {{common_table, &common},
+                                             {sink->class->parameters[0], view},
+                                             {sink->class->parameters[1], view},
+                                             {0}};
 
     completeness_init(&view->completeness);
     view->shown_backends = g_hash_table_new(NULL, NULL);
@@ -89,9 +112,16 @@ static bool open_view(struct sink *sink, GError **error)
     view->mangle = common.mangle;
     sink->if_empty = common.if_empty;
     for (uint64_t i = 0; common.notes && i < bt_value_array_get_length(common.notes); i++)
-        completeness_add(&view->completeness, GAP_NOTE,
-                         catalog_name("", 0, parameter_string_at(common.notes, i)), 1);
-    return output_open(&view->output, common.output, error);
+        view_note(view, parameter_string_at(common.notes, i));
+    for (uint64_t i = 0;
+         common.missing_ranks && i < bt_value_array_get_length(common.missing_ranks); i++)
+        completeness_add_ranks(&view->completeness, parameter_string_at(common.missing_ranks, i));
+    view->span = common.span;
+    if (common.progress)
+        progress_start(&sink->progress);
+    if (output_open(&view->output, common.output, &view->error) && sink->class->open)
+        sink->class->open(view);
+    return !(*error = g_steal_pointer(&view->error));
 }
 
 bt_component_class_initialize_method_status sink_initialize(bt_self_component_sink *self,
@@ -157,17 +187,25 @@ static void explain_emptiness(const struct sink *sink)
     }
 }
 
+static bool wants_more(const struct view *view)
+{
+    return !view->error && !view->is_over && output_is_open(&view->output);
+}
+
 static bt_component_class_sink_consume_method_status end(bt_self_component_sink *self,
                                                          GError **error)
 {
     struct sink *sink = sink_of(self);
 
-    if (!*error && output_is_open(&sink->view->output)) {
+    if (!*error && wants_more(sink->view)) {
         message_reader_finish(g_steal_pointer(&sink->reader));
         outlet_flush(&sink->outlet);
+        progress_end(&sink->progress);
         sink->class->finish(sink->view);
         explain_emptiness(sink);
     }
+    if (!*error)
+        *error = g_steal_pointer(&sink->view->error);
     if (!*error && output_commit(&sink->view->output, error))
         return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_END;
     report_error(bt_self_component_sink_as_self_component(self), *error);
@@ -181,11 +219,15 @@ bt_component_class_sink_consume_method_status sink_consume(bt_self_component_sin
     bt_message_array_const messages;
     uint64_t count;
 
+    if (sink->class->tick)
+        sink->class->tick(sink->view);
+    if (!wants_more(sink->view))
+        return end(self, &error);
     switch (bt_message_iterator_next(sink->iterator, &messages, &count)) {
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_OK:
         for (uint64_t i = 0; i < count; i++)
             take(sink, messages[i], &error);
-        if (error || !output_is_open(&sink->view->output))
+        if (error)
             return end(self, &error);
         return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_OK;
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_AGAIN:

@@ -7,6 +7,7 @@
 #include "output.h"
 #include "plugins/parameters.h"
 #include "selection.h"
+#include "span.h"
 
 /* What every view has. */
 struct view {
@@ -14,18 +15,32 @@ struct view {
     struct selection selection;
     struct completeness completeness;
     bool mangle;
+    struct span span;
+    int64_t start_ns;           /* of the trace, once there are records */
+    GError *error;              /* a view that fails sets this */
+    bool is_over;               /* a view that wants no more sets this */
     GHashTable *shown_backends; /* the view adds the interned name of each that it shows */
 };
 
 struct view_class {
     size_t size; /* of a struct that starts with a struct view, and is zeroed */
-    const struct parameter *parameters;
+    const struct parameter *parameters[2]; /* either may be NULL */
     bool needs_events;
     void (*start)(struct view *view); /* before its parameters are read */
+    void (*open)(struct view *view);  /* after; optional */
     void (*consume)(struct view *view, const struct record *records, size_t count);
+    void (*tick)(struct view *view);   /* often, with or without records; optional */
     void (*finish)(struct view *view); /* at the end of the trace */
     void (*clear)(struct view *view);
 };
+
+static inline bool view_shows(const struct view *view, const struct name *name)
+{
+    return !view->selection.levels || selection_level(&view->selection, name) >= 0;
+}
+
+/* Adds a line to what the trace lacks, unless it is there. */
+void view_note(struct view *view, const char *text);
 
 bt_component_class_initialize_method_status sink_initialize(bt_self_component_sink *self,
                                                             const bt_value *parameters,

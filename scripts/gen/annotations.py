@@ -9,6 +9,7 @@ from .errors import GeneratorError
 # Each setting, and the least number of words that it takes.
 SETTINGS = {
     "backend": 1,
+    "arrays-are-addresses": 0,
     "benign": 1,
     "by-default": 1,
     "chain": 2,
@@ -25,23 +26,33 @@ SETTINGS = {
     "keep-missing": 0,
     "level": 1,
     "library": 1,
+    "loose-name": 1,
+    "not-variadic": 1,
     "other-name": 2,
     "missing": 1,
     "needs": 1,
     "needs-shared": 1,
     "provider": 1,
+    "runtime-files": 1,
+    "runtime-functions": 1,
     "status": 1,
     "status-parameter": 1,
     "title": 1,
+    "variable": 1,
     "variants": 1,
     "versions": 1,
 }
-REQUIRED = ("backend", "title", "level", "library", "provider", "include", "functions", "needs")
+REQUIRED = ("backend", "title", "level", "needs")
+REQUIRED_OF_SHIMS = ("library", "provider", "include", "functions")
 VERBS = (
     "after",
+    "allocate",
     "always",
     "before",
     "command",
+    "distrust",
+    "does",
+    "free",
     "hook",
     "mode",
     "on-request",
@@ -149,7 +160,7 @@ def load(path: Path) -> Annotations:
                 raise line.error(f"'{key}' takes at least {SETTINGS[key]} word(s)")
             text = " ".join(name for word in words for name in expand_braces(word))
             result.settings.setdefault(key, []).append(Line(path, line.number, text))
-    for key in REQUIRED:
+    for key in REQUIRED if "variable" in result.settings else REQUIRED + REQUIRED_OF_SHIMS:
         if key not in result.settings:
             raise GeneratorError(f"{path}:1: the setting '{key}' is missing")
     return result

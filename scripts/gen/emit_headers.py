@@ -10,7 +10,7 @@ from .source import Source
 def signature(function: Function, name: str, with_real: bool = False) -> str:
     declarations = [item.declaration for item in function.prototype.parameters]
     if with_real:
-        declarations.insert(0, f"{function.name}_function *iprof_real")
+        declarations.insert(0, f"{function.name}_signature *iprof_real")
     return f"{function.prototype.result_spelling} {name}({', '.join(declarations) or 'void'})"
 
 
@@ -28,14 +28,14 @@ def _write_api(api: Api, directory: Path) -> None:
     with source.block("enum {", "};\n"):
         source.add(*(f"ID_{function.name}," for function in api.functions))
     source.add(*(f"#define HAVE_{function.name} 1" for function in api.functions), "")
-    source.add(*(f"typedef {signature(f, f.name + '_function')};" for f in api.functions), "")
+    source.add(*(f"typedef {signature(f, f.name + '_signature')};" for f in api.functions), "")
     source.add(
         "extern struct iprof_backend backend;",
         "extern void *real_functions[];",
         "extern const struct iprof_variant variants[];",
         "",
         "/* The runtime's own function, or NULL if it has none. */",
-        "#define REAL(name) ((name##_function *)real_functions[ID_##name])",
+        "#define REAL(name) ((name##_signature *)real_functions[ID_##name])",
         "",
     )
     hooked = [function for function in api.functions if function.hook]

@@ -137,6 +137,10 @@ def _failure_rule(function: Function, benign: list[str]) -> list[str]:
     return []
 
 
+def _exit_items(function: Function, benign: list[str]) -> list[str]:
+    return _failure_rule(function, benign) + ["does=wait"] * (function.does == "wait")
+
+
 def _open_provider(directory: Path, api: Api, provider: str) -> Source:
     source = Source(directory / f"provider_{provider}.h", api.annotations.path.name)
     guard = f"IPROF_PROVIDER_{provider.upper()}_H"
@@ -171,7 +175,7 @@ def write(api: Api, compiler: Compiler, directory: Path) -> None:
     for provider in api.providers:
         source = _open_provider(directory, api, provider)
         for function in (item for item in api.functions if item.provider == provider):
-            rules: tuple[list[str], list[str]] = ([], _failure_rule(function, benign))
+            rules: tuple[list[str], list[str]] = ([], _exit_items(function, benign))
             for role, own, rule in zip(
                 ("entry", "exit"), fields[function.name], rules, strict=True
             ):

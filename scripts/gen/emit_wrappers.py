@@ -72,7 +72,9 @@ def _record_exit(source: Source, api: Api, function: Function) -> None:
         source.add("iprof_call.result = iprof_result;")
     if function.pointers:
         # Without a status nobody has vouched for the memory, and a callback may have freed it.
-        is_vouched = _succeeded(function) != "true" and not function.takes_callback
+        is_vouched = _succeeded(function) != "true" and not (
+            function.takes_callback or function.distrust
+        )
         trusted = "iprof_ok" if is_vouched else "false"
         source.add(f"struct iprof_reader iprof_reader = {{iprof_thread, {trusted}, 0}};")
     for parameter in function.pointers:
@@ -96,19 +98,50 @@ def _succeeded(function: Function) -> str:
     )
 
 
+def _has_command(function: Function) -> bool:
+    return bool(function.command or function.transfer)
+
+
+def _report_free(source: Source, function: Function, release: str) -> None:
+    if function.free:
+        line = function.free[1]
+        source.quote(line, f"iprof_report_free(iprof_called, {release}, (uintptr_t)({line.text}));")
+
+
+def _open_allocation(source: Source, function: Function) -> None:
+    """After a failure the size is known only if reading it follows no pointer."""
+    if not function.allocate:
+        return
+    kind, address, size = function.allocate
+    asked = size.text if size.text in function.parameters else "IPROF_UNKNOWN_BYTES"
+    source.add("struct iprof_allocation iprof_allocation[] = {{&backend, iprof_called,")
+    source.add(
+        f"    IPROF_KIND_{kind.upper()}, .size_bytes = {asked}, .device = IPROF_NO_DEVICE}}}};"
+    )
+    with source.block("if (iprof_ok) {", "} else {"):
+        source.quote(address, f"iprof_allocation->address = (uintptr_t)({address.text});")
+        source.quote(size, f"iprof_allocation->size_bytes = {size.text};")
+    source.add("    iprof_allocation->flags |= IPROF_HAS_FAILED;", "}")
+
+
 def _before(source: Source, api: Api, function: Function) -> None:
+    if function.free:
+        _report_free(source, function, f"IPROF_FREE_{function.free[0].upper()}")
     for line in function.before:
         source.quote(line, f"{line.text};")
     if function.command or function.transfer:
         source.add(
             f"iprof_command_open(iprof_command, iprof_thread, &backend, ID_{function.name});"
         )
+    if function.does == "launch":
+        source.add("iprof_command_launches(iprof_command);")
     if command := function.command:
         source.quote(command, f"{api.name}_command_begin(iprof_command, {command.text});")
 
 
 def _after(source: Source, api: Api, function: Function) -> None:
-    if function.transfer or function.after:
+    _open_allocation(source, function)
+    if function.transfer or function.after or (function.command and function.on_request):
         with source.block("if (iprof_ok) {"):
             if function.transfer:
                 direction, line = function.transfer
@@ -116,18 +149,25 @@ def _after(source: Source, api: Api, function: Function) -> None:
                 source.quote(line, f"iprof_command_moves(iprof_command, {constant}, {line.text});")
             for line in function.after:
                 source.quote(line, f"{line.text};")
+            for line in function.on_request if _has_command(function) else []:
+                source.quote(line, f"if (iprof_settings.wants_details) {line.text};")
     if function.command:
         source.add(f"{api.name}_command_end(iprof_command, iprof_ok);")
     if function.command or function.transfer:
         source.add("iprof_command_close(iprof_command, iprof_ok);")
+    if function.allocate:
+        source.add("iprof_report_allocation(iprof_allocation);")
+    if function.free:
+        with source.block("if (!iprof_ok) {"):
+            _report_free(source, function, "IPROF_FREE_REFUSED")
     for line in function.always:
         source.quote(line, f"{line.text};")
 
 
 def _as_ours(source: Source, api: Api, function: Function, is_before: bool) -> None:
     """Calls that the behaviour makes are iprof's own, and no shim records them."""
-    own = function.before if is_before else function.after or function.always
-    if own or function.command or function.transfer:
+    own = function.before if is_before else function.after or function.always or function.allocate
+    if own or function.command or function.transfer or function.free:
         source.add("iprof_own_begin(iprof_thread);")
         (_before if is_before else _after)(source, api, function)
         source.add("iprof_own_end(iprof_thread);")
@@ -147,7 +187,7 @@ def _call(source: Source, function: Function) -> None:
 
 def _on_request(source: Source, function: Function) -> None:
     """Like `after`, for functions too busy to pay for it unless the user has asked."""
-    for line in function.on_request:
+    for line in [] if _has_command(function) else function.on_request:
         with source.block("if (iprof_settings.wants_details && iprof_ok) {"):
             source.add("iprof_own_begin(iprof_thread);")
             source.quote(line, f"{line.text};")
@@ -176,9 +216,14 @@ def _write_traced(source: Source, api: Api, function: Function) -> None:
             source.add(_leave_with(function, _forward(function, "iprof_real")))
         source.add(f"struct {function.name}_call iprof_call;")
         source.add(*(f"iprof_call.argument.{name} = {name};" for name in function.parameters))
-        source.add(f"IPROF_EMIT(iprof_thread, {_event(function, 'entry')}, &iprof_call);")
+        source.add("if (iprof_frame.is_recorded)")
+        source.add(f"    IPROF_EMIT(iprof_thread, {_event(function, 'entry')}, &iprof_call);")
         source.add("if (iprof_settings.measures_calls)", "\tiprof_measure_begin(&iprof_frame);")
         _prepare(source, api, function)
+        lines = [*function.before, *function.after, *function.always]
+        if function.allocate or function.free or any("iprof_called" in x.text for x in lines):
+            name = f"iprof_function_name(&backend, ID_{function.name})"
+            source.add(f"struct iprof_name *iprof_called = {name};")
         if function.command or function.transfer:
             source.add("struct iprof_command iprof_command[1];")
         _as_ours(source, api, function, is_before=True)
@@ -186,7 +231,8 @@ def _write_traced(source: Source, api: Api, function: Function) -> None:
         _as_ours(source, api, function, is_before=False)
         _on_request(source, function)
         _measure_end(source, api, function)
-        with source.block(f"if (lttng_ust_tracepoint_enabled({_event(function, 'exit')})) {{"):
+        is_enabled = f"lttng_ust_tracepoint_enabled({_event(function, 'exit')})"
+        with source.block(f"if ({is_enabled} && iprof_frame.is_recorded) {{"):
             _record_exit(source, api, function)
         source.add("iprof_call_end(iprof_thread, &iprof_frame);")
         if function.returns:
@@ -223,7 +269,7 @@ def write_function(source: Source, api: Api, function: Function) -> None:
     _write_traced(source, api, function)
     source.add("static " + signature(function, f"exported_{name}"))
     with source.block("{"):
-        source.add(f"{name}_function *iprof_real = REAL({name});")
+        source.add(f"{name}_signature *iprof_real = REAL({name});")
         with source.block(
             f"if (!iprof_real && !(iprof_real = iprof_find(&backend, ID_{name}))) {{"
         ):
@@ -235,5 +281,5 @@ def write_function(source: Source, api: Api, function: Function) -> None:
     source.add("")
     source.add("static " + signature(function, f"looked_up_{name}"))
     with source.block("{", "}\n"):
-        source.add(f"{name}_function *iprof_real = looked_up_functions[ID_{name}];")
+        source.add(f"{name}_signature *iprof_real = looked_up_functions[ID_{name}];")
         _dispatch(source, function, [])

@@ -59,6 +59,7 @@ class Variable:
     name: str
     type: Type
     declaration: str
+    is_array: bool  # declared with brackets
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,8 @@ def _parameter(headers: Headers, node: Any, position: int) -> Variable:
     ctype = headers.type_of(node.type)
     if isinstance(node.type, c_ast.ArrayDecl):
         node.type = c_ast.PtrDecl([], node.type.type)
-    if ctype.kind is Kind.ARRAY:
+    is_array = ctype.kind is Kind.ARRAY
+    if is_array:
         ctype = Type(Kind.POINTER, target=ctype.target)
     name = node.name or f"argument{position}"
     innermost = node.type
@@ -143,14 +145,16 @@ def _parameter(headers: Headers, node: Any, position: int) -> Variable:
     # A wrapper may hand the runtime another value than it got, so the parameter is not const.
     node.type.quals = []
     declaration = c_ast.Decl(name, [], [], [], [], node.type, None, None)
-    return Variable(name, ctype, c_generator.CGenerator().visit(declaration))
+    return Variable(name, ctype, c_generator.CGenerator().visit(declaration), is_array)
 
 
-def _prototype(headers: Headers, node: Any) -> Prototype | None:
-    """None for a variadic function, whose arguments C cannot pass on."""
+def _prototype(headers: Headers, node: Any, not_variadic: list[str]) -> Prototype | None:
+    """None for a variadic function, whose arguments C cannot pass on, unless they mean nothing."""
     nodes = node.type.args.params if node.type.args else []
-    if any(isinstance(item, c_ast.EllipsisParam) for item in nodes):
-        return None
+    if nodes and isinstance(nodes[-1], c_ast.EllipsisParam):
+        if node.name not in not_variadic:
+            return None
+        nodes = nodes[:-1]
     nodes = [item for item in nodes if headers.type_of(item.type).kind is not Kind.VOID]
     spelling = c_generator.CGenerator().visit(c_ast.Typename(None, [], None, node.type.type))
     return Prototype(
@@ -194,7 +198,7 @@ def read(api: Annotations, compiler: Compiler) -> Headers:
             headers.type_of(node.type)
         elif isinstance(node, c_ast.Decl) and "static" not in node.storage:
             if wanted.fullmatch(node.name) and node.name not in found:
-                found[node.name] = _prototype(headers, node)
+                found[node.name] = _prototype(headers, node, api.words("not-variadic"))
     headers.prototypes = [prototype for prototype in found.values() if prototype]
     if not headers.prototypes:
         raise api.lines("functions")[0].error("the headers declare no such function")

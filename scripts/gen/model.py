@@ -56,6 +56,10 @@ class Function:
     skip: bool = False
     command: Line | None = None
     transfer: tuple[str, Line] | None = None  # direction and bytes
+    allocate: tuple[str, Line, Line] | None = None  # kind, address and bytes
+    free: tuple[str, Line] | None = None  # "pointer" or "handle", and which
+    does: str = ""  # "wait" or "launch"
+    distrust: bool = False  # success does not show that its pointers are good
     before: list[Line] = field(default_factory=list)
     after: list[Line] = field(default_factory=list)
     on_request: list[Line] = field(default_factory=list)
@@ -91,7 +95,7 @@ class Function:
     def has_behaviour(self) -> bool:
         """Whether the wrapper has work to do even when the function's events are off."""
         lines = self.command or self.transfer or self.before or self.after or self.always
-        return self.hook or bool(lines)
+        return self.hook or bool(lines or self.allocate or self.free)
 
 
 @dataclass

@@ -9,8 +9,9 @@ from .headers import Headers, Kind, Prototype
 from .model import MODES, Api, Function, Parameter, Shape
 
 DIRECTIONS = ("host-to-device", "device-to-host", "device-to-device", "fill", "map", "unknown")
+KINDS = ("device", "pooled", "opaque", "physical", "managed", "shared", "pinned", "registered")
 # What an expression may name besides parameters, functions and constants.
-LOCALS = ("result", "command", "real")
+LOCALS = ("result", "command", "real", "allocation", "called", "ok")
 PARAMETER_FORM = re.compile(
     r"(?P<form>address|inout|in|out|list|pairs|strings|string|text)?"
     r"(\[(?P<length>.+)\])?"
@@ -38,7 +39,7 @@ def _expression(function: Function, line: Line, text: str) -> Line:
         word = match[0]
         if word in LOCALS and word not in function.parameters:
             return f"iprof_{word}"
-        if word[0].isdigit() or re.fullmatch(r"[A-Z][A-Z0-9_]+|size_t", word):
+        if word[0].isdigit() or re.fullmatch(r"[A-Z][A-Z0-9_]+|size_t|void", word):
             return word
         return _choose(function, word)
 
@@ -96,10 +97,22 @@ def _annotate_function(function: Function, statement: Statement) -> None:
         function.mode = _one_of(line, line.text, MODES)
     elif verb == "result":
         function.result = _one_of(line, line.text, ("plain", "null-fails"))
-    elif verb == "hook":
-        function.hook = True
-    elif verb == "skip":
-        function.skip = True
+    elif verb == "does":
+        function.does = _one_of(line, line.text, ("wait", "launch"))
+    elif verb in ("hook", "skip", "distrust"):
+        setattr(function, verb, True)
+    elif verb == "allocate":
+        match = re.fullmatch(r"(\S+) ([^,]+), (.+)", line.text)
+        if not match:
+            raise line.error("write 'allocate KIND ADDRESS, BYTES'")
+        address, bytes_ = (_expression(function, line, match[i]) for i in (2, 3))
+        function.allocate = (_one_of(line, match[1], KINDS), address, bytes_)
+    elif verb == "free":
+        form, _, which = line.text.partition(" ")
+        function.free = (
+            _one_of(line, form, ("pointer", "handle")),
+            _expression(function, line, which),
+        )
     elif verb == "command":
         function.command = _expression(function, line, line.text)
         function.mode = "minimal"
@@ -159,6 +172,8 @@ def _provider(annotations: Annotations, name: str) -> str:
 
 def _function(annotations: Annotations, headers: Headers, prototype: Prototype) -> Function:
     parameters = {item.name: infer.from_type(headers, item) for item in prototype.parameters}
+    if "arrays-are-addresses" in annotations.settings:
+        parameters |= {p.name: Parameter(p) for p in prototype.parameters if p.is_array}
     if style := annotations.text("documentation"):
         infer.from_comments(style, prototype, parameters)
     function = Function(prototype, _provider(annotations, prototype.name), parameters)

@@ -33,6 +33,6 @@ def write(source: Source, api: Api) -> None:
             for index, (number, typedef) in enumerate(sorted(numbers)):
                 chosen = "-1"
                 if len(found) == len(numbers):
-                    types = f"{typedef}, {found[index]}_function *"
+                    types = f"{typedef}, {found[index]}_signature *"
                     chosen = f"__builtin_types_compatible_p({types}) ? ID_{found[index]} : -1"
                 source.add(f'{{"{name}", {number}, {str(bool(suffix)).lower()}, {chosen}}},')

@@ -1,7 +1,7 @@
 /* Keeps a program that closes every descriptor from closing LTTng's, which would cut it off from
  * the session and make LTTng abort it at exit. */
-#ifndef IPROF_GUARD_H
-#define IPROF_GUARD_H
+#ifndef IPROF_PRELOAD_DESCRIPTORS_H
+#define IPROF_PRELOAD_DESCRIPTORS_H
 
 #include <stdbool.h>
 

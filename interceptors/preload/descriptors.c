@@ -1,4 +1,4 @@
-#include "guard.h"
+#include "descriptors.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

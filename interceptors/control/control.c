@@ -1,0 +1,21 @@
+/* What iprof.h calls. Programs that were built with any released header look these names up. */
+#include "iprof.h"
+#include "interceptors/common/region.h"
+#include "interceptors/common/thread.h"
+
+/* It has no backend, so its regions are shown whichever are selected. */
+static const struct iprof_backend own = {.name = "", .level = 5};
+
+void iprof_control_1(int action, const char *name);
+
+void iprof_control_1(int action, const char *name)
+{
+    IPROF_OWN_SCOPE;
+
+    if (action == IPROF_DO_PUSH)
+        iprof_region_push(&own, iprof_name(&own, name ? name : "[unlabeled]"));
+    else if (action == IPROF_DO_POP)
+        iprof_region_pop(&own);
+    else if (action == IPROF_DO_PAUSE || action == IPROF_DO_RESUME)
+        iprof_set_paused(action == IPROF_DO_PAUSE);
+}

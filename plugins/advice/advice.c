@@ -1,0 +1,186 @@
+#include "engine.h"
+
+KEYED_TABLE(finding)
+
+const struct rule *const rules[RULES] = {
+    &duplicate_transfer, &round_trip,      &unused_transfer,   &repeated_allocation,
+    &unused_allocation,  &small_transfers, &pageable_transfer, &sync_per_launch,
+    &short_kernels,      &idle_device,     &repeated_build,
+};
+
+static void free_states(void **states, bool are_per_process)
+{
+    for (size_t i = 0; i < RULES; i++)
+        if (rules[i]->is_per_process == are_per_process)
+            g_free(states[i]);
+}
+
+static void free_process(void *process)
+{
+    free_states(((struct advised_process *)process)->states, true);
+    g_free(process);
+}
+
+static void free_thread(void *thread)
+{
+    free_states(((struct advised_thread *)thread)->states, false);
+    g_free(thread);
+}
+
+struct advice *advice_new(struct view *view, struct symbols *symbols)
+{
+    struct advice *advice = g_new0(struct advice, 1);
+
+    advice->view = view;
+    advice->symbols = symbols;
+    advice->ledger = ledger_new(contents_size, contents_observe, advice);
+    advice->processes = g_hash_table_new_full(NULL, NULL, NULL, free_process);
+    advice->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
+    advice->findings = finding_table(g_free);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(advice->rules_by_kind); kind++)
+        for (size_t i = 0; i < RULES; i++)
+            advice->rules_by_kind[kind] |= (rules[i]->kinds >> kind & 1) << i;
+    return advice;
+}
+
+void advice_free(struct advice *advice)
+{
+    ledger_free(advice->ledger);
+    g_hash_table_unref(advice->processes);
+    g_hash_table_unref(advice->threads);
+    g_hash_table_unref(advice->findings);
+    g_free(advice);
+}
+
+static struct advised_thread *find_thread(struct advice *advice, const struct thread *key)
+{
+    struct advised_thread *thread = g_hash_table_lookup(advice->threads, key);
+
+    if (thread)
+        return thread;
+
+    struct advised_process *process = g_hash_table_lookup(advice->processes, key->process);
+
+    if (!process)
+        g_hash_table_insert(advice->processes, (void *)key->process,
+                            process = g_new0(struct advised_process, 1));
+    thread = g_new0(struct advised_thread, 1);
+    thread->thread = key;
+    thread->process = process;
+    for (size_t i = 0; i < RULES; i++) {
+        if (rules[i]->is_per_process && !process->states[i])
+            process->states[i] = g_malloc0(rules[i]->state_size);
+        thread->states[i] =
+            rules[i]->is_per_process ? process->states[i] : g_malloc0(rules[i]->state_size);
+    }
+    advice->lacks_uses |= !key->process->says_uses;
+    g_hash_table_insert(advice->threads, (void *)key, thread);
+    return thread;
+}
+
+struct finding *advice_finding(struct advice *advice, const struct rule *rule,
+                               const struct name *name, const struct stack *stack)
+{
+    struct finding_key key = {rule, name, stack ? symbols_site(advice->symbols, stack) : NULL};
+    struct finding **cached =
+        &advice->cached_findings[mix((uintptr_t)rule, (uintptr_t)name) % CACHED_FINDINGS];
+
+    if (!*cached || !finding_equal(*cached, &key))
+        *cached = finding_at(advice->findings, key);
+    return *cached;
+}
+
+struct finding *advice_count(struct advice *advice, const struct rule *rule,
+                             const struct name *name, const struct stack *stack,
+                             uint64_t size_bytes)
+{
+    struct finding *finding = advice_finding(advice, rule, name, stack);
+
+    finding->count++;
+    finding->bytes += size_bytes;
+    return finding;
+}
+
+/* Ids follow each other, so the latest tickets have a slot each. */
+static struct cost *cost_of(struct advice *advice, struct ticket ticket)
+{
+    struct cost *cost = &advice->costs[(mix(0, (uintptr_t)ticket.owner) + ticket.id) % COSTS];
+
+    if (cost->ticket.owner != ticket.owner || cost->ticket.id != ticket.id)
+        *cost = (struct cost){ticket};
+    return cost;
+}
+
+static void settle(struct advice *advice, struct ticket ticket, int64_t time_ns)
+{
+    struct cost *cost = cost_of(advice, ticket);
+
+    cost->time_ns = time_ns;
+    if (cost->debtor)
+        add_time(&g_steal_pointer(&cost->debtor)->time_ns, time_ns);
+}
+
+void advice_charge(struct advice *advice, struct finding *finding, struct ticket ticket)
+{
+    struct cost *cost = cost_of(advice, ticket);
+
+    add_time(&finding->time_ns, cost->time_ns);
+    cost->debtor = cost->time_ns ? NULL : finding;
+}
+
+struct ticket advice_call_ticket(struct advice *advice)
+{
+    advice->current->has_ticket = true;
+    return (struct ticket){advice->current, advice->current->calls};
+}
+
+static void see(struct advice *advice, const struct record *record)
+{
+    if (!advice->current || advice->current->thread != record->thread)
+        advice->current = find_thread(advice, record->thread);
+
+    struct advised_thread *thread = advice->current;
+
+    if (record->kind == RECORD_CALL) {
+        if (record->flags & RECORD_IS_REGION ||
+            !(thread->awaits_call || record->flags & RECORD_WAITS))
+            return;
+        if (thread->has_ticket)
+            settle(advice, (struct ticket){thread, thread->calls++}, record->duration_ns);
+        advice->awaiting_threads -= thread->awaits_call;
+        thread->awaits_call = thread->has_ticket = false;
+    } else if (record->kind == RECORD_COMMAND) {
+        if (record->command->size_bytes)
+            settle(advice, command_ticket(record, record->command->id), record->duration_ns);
+    } else {
+        advice->awaiting_threads += !thread->awaits_call;
+        thread->awaits_call = true;
+        contents_see(advice, record);
+    }
+    if (record->flags & RECORD_IS_EARLIER ||
+        (record->name && !view_shows(advice->view, record->name)))
+        return;
+    for (unsigned left = advice->rules_by_kind[record->kind]; left; left &= left - 1)
+        rules[__builtin_ctz(left)]->see(advice, thread->states[__builtin_ctz(left)], record);
+}
+
+void advice_add(struct advice *advice, const struct record *records, size_t count)
+{
+    for (const struct record *record = records; record < records + count; record++)
+        if (record->kind == RECORD_CALL ? advice->awaiting_threads || record->flags & RECORD_WAITS
+                                        : record->kind <= RECORD_PAUSE)
+            see(advice, record);
+}
+
+void advice_finish(struct advice *advice)
+{
+    const uint64_t *gaps = advice->view->completeness.counts;
+
+    /* A program that was cut short might have gone on to use its memory. */
+    if (!gaps[GAP_OPEN_CALL] && !gaps[GAP_NOTE] && advice->view->span.end_ns == INT64_MAX)
+        ledger_finish(advice->ledger);
+    FOR_EACH (struct advised_process, process, advice->processes)
+        for (size_t i = 0; i < RULES; i++)
+            if (rules[i]->finish)
+                rules[i]->finish(advice, process->states[i]);
+}

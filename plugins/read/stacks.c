@@ -1,0 +1,91 @@
+/* Turns the addresses of a stack into modules and offsets, as they were loaded at the time. */
+#include "neutral.h"
+#include "state.h"
+
+enum { MOST_FRAMES = 256, MOST_MODULES = 16384 };
+
+struct module {
+    uint64_t bias, start, end;
+    const char *path, *build_id;
+    bool is_ours;
+};
+
+void stacks_clear(struct process_state *process)
+{
+    g_clear_pointer(&process->modules, g_array_unref);
+    g_clear_pointer(&process->stacks, g_hash_table_unref);
+}
+
+void stacks_add_module(struct process_state *process, const struct event *event)
+{
+    const struct module_payload *payload = (const void *)event->payload;
+    const unsigned char *at = event->payload + sizeof(*payload);
+    g_autofree char *path = neutral_text(&at);
+    g_autofree char *build_id = neutral_text(&at);
+    struct module module = {payload->bias,
+                            payload->start,
+                            payload->end,
+                            g_intern_string(path),
+                            g_intern_string(build_id),
+                            strstr(path, "/libiprof-")};
+
+    if (!process->modules)
+        process->modules = g_array_new(false, false, sizeof(module));
+    for (guint i = process->modules->len; i--;) {
+        const struct module *old = &g_array_index(process->modules, struct module, i);
+
+        if (old->start < module.end && module.start < old->end)
+            g_array_remove_index_fast(process->modules, i);
+    }
+    if (process->modules->len < MOST_MODULES)
+        g_array_append_val(process->modules, module);
+    g_clear_pointer(&process->stacks, g_hash_table_unref);
+}
+
+static const struct module *module_at(const struct process_state *process, uint64_t address)
+{
+    for (guint i = 0; process->modules && i < process->modules->len; i++) {
+        const struct module *module = &g_array_index(process->modules, struct module, i);
+
+        if (address >= module->start && address < module->end)
+            return module;
+    }
+    return NULL;
+}
+
+static const struct stack *resolve(const struct process_state *process,
+                                   const struct stack_payload *payload)
+{
+    size_t count = MIN(payload->count, MOST_FRAMES);
+    g_autofree struct stack *stack = g_malloc0(sizeof(*stack) + count * sizeof(*stack->frames));
+    const char *none = g_intern_string("");
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t address = payload->addresses[i];
+        const struct module *module = module_at(process, address);
+
+        if (!module)
+            stack->frames[stack->count++] = (struct frame){none, none, address};
+        else if (!module->is_ours)
+            stack->frames[stack->count++] =
+                (struct frame){module->path, module->build_id, address - module->bias};
+    }
+    return catalog_stack(stack);
+}
+
+const struct stack *stacks_read(struct process_state *process, const struct event *event)
+{
+    g_autoptr(GBytes) key = g_bytes_new(event->payload, event->size);
+
+    if (!process->stacks)
+        process->stacks =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+
+    const struct stack *stack = g_hash_table_lookup(process->stacks, key);
+
+    if (!stack) {
+        stack = resolve(process, (const void *)event->payload);
+        g_hash_table_insert(process->stacks, g_bytes_ref(key), (void *)stack);
+    }
+    return stack;
+}

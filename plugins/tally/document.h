@@ -1,0 +1,10 @@
+/* The summary as JSON. docs/schema.json describes it. */
+#ifndef IPROF_DOCUMENT_H
+#define IPROF_DOCUMENT_H
+
+#include "plugins/view/json.h"
+#include "report.h"
+
+json_object *document_new(const struct report *report, const struct summary *summary);
+
+#endif
