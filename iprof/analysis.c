@@ -2,38 +2,110 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "graph.h"
+#include "job/roll.h"
 #include "message.h"
+#include "plugins/memory/symbols.h"
 #include "plugins/read/find.h"
+#include "resolve.h"
 #include "run_file.h"
-#include "session/descriptors.h"
-#include "watchdog.h"
+#include "views.h"
 
 #define NO_CALLS                                                                                  \
     ":iprof: no traced call was made. The program may use no GPU runtime that was selected (see " \
     "iprof --check), have one linked in statically, or start its work with a cleared environment"
+#define NO_CALLS_IN_PART                                                                           \
+    ":iprof: no traced call was made in the part of the run that was asked for. Check the span's " \
+    "times or the range's name, and that the program resumes"
 
-void analysis_check_output(const struct options *options)
+static const struct {
+    const char *option, *sink, *title;
+} exports[EXPORTS] = {
+    [EXPORT_TIMELINE] = {"timeline", "timeline", "the timeline, for ui.perfetto.dev,"},
+    [EXPORT_HTML] = {"html", "page", "the page"},
+    [EXPORT_CSV] = {"csv", "csv", "the CSV export"},
+    [EXPORT_SQLITE] = {"sqlite", "sqlite", "the database"},
+};
+
+/* Traces, and what is known of them that their CTF files cannot say. */
+struct subject {
+    struct found found;
+    GPtrArray *notes, *missing_ranks, *recorded, *symbols;
+};
+
+static void check_file(const char *path, const char *option)
 {
-    const char *path = options->analysis_output;
-
-    if (!path || !options->analysis)
-        return;
-
     g_autofree char *directory = g_path_get_dirname(path);
+    bool is_special =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
 
     errno = EISDIR;
     if (g_file_test(path, G_FILE_TEST_IS_DIR) ||
-        access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : directory, W_OK))
-        die("cannot write %s: %s; give --analysis-output a writable file", path, strerror(errno));
+        (g_file_test(path, G_FILE_TEST_EXISTS) && access(path, W_OK)) ||
+        (!is_special && access(directory, W_OK)) ||
+        (!g_file_test(directory, G_FILE_TEST_IS_DIR) && (errno = ENOTDIR)))
+        die("cannot write %s: %s; give --%s a writable file", path, strerror(errno), option);
 }
 
-static bool find_all(struct found *found, char *const *paths)
+static void check_directory(const char *path, const char *option)
 {
+    g_autofree char *existing = g_canonicalize_filename(path, NULL);
+
+    while (!g_file_test(existing, G_FILE_TEST_EXISTS) && strlen(existing) > 1)
+        strrchr(existing, '/')[strrchr(existing, '/') == existing] = '\0';
+    errno = ENOTDIR;
+    if (!g_file_test(existing, G_FILE_TEST_IS_DIR) || access(existing, W_OK))
+        die("cannot write in %s: %s; give --%s a writable directory", path, strerror(errno),
+            option);
+}
+
+void analysis_check_outputs(const struct options *options)
+{
+    if (options->analysis_output && options->analysis)
+        check_file(options->analysis_output, "analysis-output");
+    for (size_t i = 0; i < EXPORTS; i++)
+        if (options->exports[i])
+            (i == EXPORT_CSV ? check_directory : check_file)(options->exports[i],
+                                                             exports[i].option);
+    if (options->scratch)
+        check_directory(options->scratch, "scratch");
+}
+
+static void subject_clear(struct subject *subject)
+{
+    GPtrArray *lists[] = {subject->notes, subject->missing_ranks, subject->recorded,
+                          subject->symbols};
+
+    found_clear(&subject->found);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+}
+
+typedef struct subject subject_t;
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(subject_t, subject_clear)
+
+static void describe_run(struct subject *subject, const char *directory)
+{
+    g_autofree char *symbols = g_build_filename(directory, SYMBOLS_FILE, NULL);
+
+    if (run_read(directory, subject->notes, subject->recorded) == RUN_OF_JOB)
+        roll_describe(directory, subject->notes, subject->missing_ranks);
+    if (g_file_test(symbols, G_FILE_TEST_EXISTS))
+        g_ptr_array_add(subject->symbols, g_steal_pointer(&symbols));
+}
+
+/* The subject must be cleared either way. */
+static bool subject_find(struct subject *subject, char *const *paths)
+{
+    GPtrArray **lists[] = {&subject->notes, &subject->missing_ranks, &subject->recorded,
+                           &subject->symbols};
+    struct found *found = &subject->found;
+
+    found_init(found);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        *lists[i] = g_ptr_array_new_with_free_func(g_free);
     for (; *paths; paths++) {
         if (access(*paths, R_OK)) {
             say("cannot read %s: %s; give -r a trace's directory, after any other option", *paths,
@@ -45,125 +117,155 @@ static bool find_all(struct found *found, char *const *paths)
             return false;
         }
     }
-    return true;
-}
-
-/* Tells the sink what the CTF files cannot. */
-static void describe_runs(bt_value *parameters, const struct found *found,
-                          const struct options *options)
-{
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) recorded = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) if_empty = g_ptr_array_new_with_free_func(g_free);
-
     for (guint i = 0; i < found->runs->len; i++)
-        run_read(found->runs->pdata[i], notes, recorded);
+        describe_run(subject, found->runs->pdata[i]);
     for (guint i = 0; i < found->unusable->len; i++) {
         g_autofree char *name = g_path_get_basename(found->unusable->pdata[i]);
 
         g_ptr_array_add(
-            notes,
+            subject->notes,
             g_strdup_printf("%s is unreadable or has lost its metadata, and was skipped", name));
     }
-    g_ptr_array_add(if_empty, g_strdup(NO_CALLS));
-    for (size_t i = 0; i < BACKEND_COUNT; i++)
-        if (*backends[i].needs_shared && (!options->backend_list || options->wants_backend[i]) &&
-            g_ptr_array_find_with_equal_func(recorded, backends[i].name, g_str_equal, NULL))
-            g_ptr_array_add(if_empty, g_strdup_printf("%s:iprof: there is no table for %s: %s",
-                                                      backends[i].name, backends[i].name,
-                                                      backends[i].needs_shared));
-    add_strings(parameters, "notes", notes);
-    add_strings(parameters, "if-empty", if_empty);
+    debug("analysing %u CTF traces", found->traces->len);
+    return true;
 }
 
-static bt_value *view_parameters(const struct options *options)
+static bt_value *parameters_for(const struct subject *subject, const struct options *options,
+                                const char *sink, const char *output)
 {
-    bt_value *parameters = bt_value_map_create();
+    bt_value *parameters = view_parameters(options, sink, output);
 
-    must(bt_value_map_insert_bool_entry(parameters, "mangle", options->mangle));
-    if (options->analysis_output)
-        must(bt_value_map_insert_string_entry(parameters, "output", options->analysis_output));
-    if (options->backend_list)
-        must(bt_value_map_insert_string_entry(parameters, "backends", options->backend_list));
-    if (!options->trace) {
-        must(bt_value_map_insert_bool_entry(parameters, "extended", options->extended));
-        must(bt_value_map_insert_bool_entry(parameters, "json", options->json));
-        must(bt_value_map_insert_bool_entry(parameters, "metadata", options->metadata));
-        must(bt_value_map_insert_bool_entry(parameters, "kernel-verbose", options->kernel_verbose));
-        must(bt_value_map_insert_signed_integer_entry(parameters, "max-name-size",
-                                                      options->max_name_size));
-    }
+    add_strings(parameters, "notes", subject->notes);
+    add_strings(parameters, "missing-ranks", subject->missing_ranks);
+    if (bt_value_map_has_entry(parameters, "memory"))
+        add_strings(parameters, "symbols", subject->symbols);
+    /* Not amid printed calls, and not where the output goes on to another program. */
+    must(bt_value_map_insert_bool_entry(parameters, "progress",
+                                        output || (!options->trace && isatty(STDOUT_FILENO))));
     return parameters;
 }
 
-/* In a process of its own, because babeltrace2 aborts or loops on some damaged metadata. */
-static enum graph_result run_stock(const GPtrArray *traces, const struct view_request *view,
-                                   bool is_last_resort)
+static void explain_emptiness(bt_value *parameters, const struct subject *subject,
+                              const struct options *options)
 {
-    pid_t pid = fork();
-    int status = 0;
+    g_autoptr(GPtrArray) if_empty = g_ptr_array_new_with_free_func(g_free);
+    bool is_part = options->settings[IPROF_PAUSED] || options->capture_range || options->begin_ns ||
+                   options->end_ns != INT64_MAX;
 
-    if (!pid) {
-        g_autofree char *cause = NULL;
-
-        raise_descriptor_limit();
-        if (!is_last_resort)
-            watchdog_start();
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-
-        enum graph_result result = graph_run(READER_STOCK, traces, view, &cause);
-
-        if (result == GRAPH_FAILED)
-            say("%s", cause);
-        else if (result == GRAPH_UNREADABLE)
-            (is_last_resort ? say : debug)("babeltrace2 says: %s", cause);
-        _exit(result);
-    }
-    if (pid < 0 || waitpid(pid, &status, 0) < 0 || !WIFEXITED(status))
-        return GRAPH_UNREADABLE;
-    return WEXITSTATUS(status);
+    g_ptr_array_add(if_empty, g_strdup(is_part ? NO_CALLS_IN_PART : NO_CALLS));
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (*backends[i].needs_shared &&
+            (options->backend_list ? options->wants_backend[i] : !backends[i].is_default) &&
+            g_ptr_array_find_with_equal_func(subject->recorded, backends[i].name, g_str_equal,
+                                             NULL))
+            g_ptr_array_add(if_empty, g_strdup_printf("%s:iprof: there is no table for %s: %s",
+                                                      backends[i].name, backends[i].name,
+                                                      backends[i].needs_shared));
+    add_strings(parameters, "if-empty", if_empty);
 }
 
-static bool show(const struct options *options, const GPtrArray *traces,
-                 const struct view_request *view)
+static bool show_main(const struct subject *subject, const struct options *options,
+                      const GPtrArray *partials)
 {
-    g_autofree char *cause = NULL;
-    enum graph_result result =
-        options->stock_reader ? GRAPH_UNREADABLE : graph_run(READER_DIRECT, traces, view, &cause);
+    const char *sink = options->trace ? "print" : "tally";
+    g_autoptr(bt_value) parameters =
+        parameters_for(subject, options, sink, options->analysis_output);
 
-    if (result == GRAPH_UNREADABLE) {
-        debug("using babeltrace2's reader%s%s", cause ? ": " : "", cause ? cause : "");
-        g_clear_pointer(&cause, g_free);
-        result = run_stock(traces, view, options->stock_reader);
+    explain_emptiness(parameters, subject, options);
+    if (partials)
+        add_strings(parameters, "partials", partials);
+    return view_show(options, subject->found.traces, sink, parameters);
+}
+
+static bool write_exports(const struct subject *subject, const struct options *options)
+{
+    bool is_done = true;
+
+    for (size_t i = 0; i < EXPORTS; i++) {
+        if (!options->exports[i])
+            continue;
+
+        g_autoptr(bt_value) parameters =
+            parameters_for(subject, options, exports[i].sink, options->exports[i]);
+
+        if (i == EXPORT_HTML && subject->symbols->len)
+            must(bt_value_map_insert_bool_entry(parameters, "memory", true));
+        if (view_show(options, subject->found.traces, exports[i].sink, parameters))
+            say("%s is in %s", exports[i].title, options->exports[i]);
+        else
+            is_done = false;
     }
-    if (result == GRAPH_UNREADABLE && options->stock_reader)
-        cause = g_strdup(
-            "babeltrace2 cannot read this trace; without --reader=stock, iprof reads what it can");
-    else if (result == GRAPH_UNREADABLE)
-        result = graph_run(READER_SALVAGE, traces, view, &cause);
-    if (cause)
-        say("%s", cause);
-    return result == GRAPH_DONE;
+    return is_done;
 }
 
 bool analyse(const struct options *options, char *const *paths)
 {
-    struct found found;
+    g_auto(subject_t) subject = {0};
 
-    found_init(&found);
-
-    bool is_done = find_all(&found, paths);
-
-    if (is_done) {
-        bt_value *parameters = view_parameters(options);
-
-        describe_runs(parameters, &found, options);
-        debug("analysing %u CTF traces", found.traces->len);
-        is_done = show(
-            options, found.traces,
-            &(struct view_request){options->trace ? "print" : "tally", parameters, options->trace});
-        bt_value_put_ref(parameters);
+    if (!subject_find(&subject, paths))
+        return false;
+    /* The run ended before its symbols were saved, but the program's files may still be here. */
+    if (options->settings[IPROF_MEMORY] && !subject.symbols->len) {
+        g_ptr_array_add(subject.symbols, new_memory_file());
+        resolve_frames(options, subject.found.traces, subject.symbols->pdata[0]);
     }
-    found_clear(&found);
-    return is_done;
+
+    bool is_shown = show_main(&subject, options, NULL);
+
+    return write_exports(&subject, options) && is_shown;
+}
+
+json_object *analyse_to_json(const struct options *options, char *path)
+{
+    g_auto(subject_t) subject = {0};
+
+    if (!subject_find(&subject, (char *[]){path, NULL}))
+        return NULL;
+
+    g_autoptr(bt_value) parameters = parameters_for(&subject, options, "tally", NULL);
+
+    must(bt_value_map_insert_bool_entry(parameters, "json", true));
+    must(bt_value_map_insert_bool_entry(parameters, "memory", true));
+    return view_json(options, subject.found.traces, "tally", parameters);
+}
+
+bool analysis_can_merge(const struct options *options)
+{
+    return options->analysis && !options->trace && !options->extended &&
+           !options->settings[IPROF_MEMORY] && !options->settings[IPROF_ADVICE] &&
+           !options->begin_ns && options->end_ns == INT64_MAX;
+}
+
+bool analysis_reduce(const struct options *options, char *const *paths, const char *output)
+{
+    g_auto(subject_t) subject = {0};
+
+    if (!subject_find(&subject, paths))
+        return false;
+
+    g_autoptr(bt_value) parameters = parameters_for(&subject, options, "tally", output);
+
+    must(bt_value_map_insert_bool_entry(parameters, "partial", true));
+    must(bt_value_map_insert_bool_entry(parameters, "progress", false));
+    return view_show(options, subject.found.traces, "tally", parameters);
+}
+
+bool analysis_merge(const struct options *options, char *job_directory, const GPtrArray *partials,
+                    char *const *rest)
+{
+    g_auto(subject_t) unreduced = {0}, whole = {0};
+    char *const all[] = {job_directory, NULL};
+    bool has_exports = false;
+
+    debug("merging %u partial summaries", partials->len);
+    for (size_t i = 0; i < EXPORTS; i++)
+        has_exports |= options->exports[i] != NULL;
+
+    bool is_found = subject_find(&unreduced, rest);
+
+    if (!subject_find(&whole, has_exports ? all : all + 1) || !is_found)
+        return false;
+    describe_run(&unreduced, job_directory);
+    return show_main(&unreduced, options, partials) ? write_exports(&whole, options)
+                                                    : analyse(options, all);
 }

@@ -12,7 +12,6 @@
 #include "record.h"
 #include "store.h"
 
-#define PROBE_PROGRAM "iprof/iprof-probe"
 #define PROBE_NAME "iprof_probe" /* of the transfer that it reports */
 
 static void print_runtime(const struct backend *backend)
@@ -49,7 +48,8 @@ static bool can_trace(const struct options *given, const char *directory)
                               .mode = given->mode,
                               .trace_output = trace,
                               .analysis_output = output,
-                              .max_name_size = -1};
+                              .max_name_size = -1,
+                              .end_ns = INT64_MAX};
 
     return !record(&options, &recorded) && analyse(&options, (char *[]){recorded, NULL}) &&
            g_file_get_contents(output, &summary, NULL, NULL) && strstr(summary, PROBE_NAME);
@@ -67,7 +67,9 @@ int check(const struct options *options)
     printf("iprof %s\n", PACKAGE_VERSION);
     for (const struct backend *backend = backends; backend < backends + BACKEND_COUNT; backend++) {
         printf("%-7s %-13s ", backend->name, backend->title);
-        if (backend->is_built)
+        if (backend->is_built && *backend->variable)
+            printf("built; a program loads it through %s\n", backend->variable);
+        else if (backend->is_built)
             print_runtime(backend);
         else
             printf("not built; it needs %s\n", backend->needs);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "install.h"
 #include "message.h"
 
 static void set_number(struct program *program, const char *name, int64_t number)
@@ -24,6 +25,32 @@ static void set_words(struct program *program, const struct options *options)
     program_set(program, "IPROF_RECORD", words->str);
 }
 
+/* Software-defined events come from the program's own libraries, so only it can know them. */
+static void check_counters(const char *list)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    g_autoptr(GString) others = g_string_new(NULL);
+    g_autofree char *probe = installed_file(PROBE_PROGRAM), *problem = NULL;
+    int status = 0;
+
+    for (char **name = names; *name; name++)
+        if (!g_str_has_prefix(*name, "sde:::"))
+            g_string_append_printf(others, "%s%s", others->len ? "," : "", *name);
+    if (!g_spawn_sync(NULL, (char *[]){probe, others->str, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL,
+                      NULL, NULL, &problem, NULL, &status, NULL) ||
+        status)
+        die("%s",
+            problem && *problem ? problem : "PAPI failed as it started; check it with papi_avail");
+}
+
+void extras_check_counters(const struct options *options)
+{
+    if (options->counters)
+        check_counters(options->counters);
+    if (options->samples && options->samples != options->counters)
+        check_counters(options->samples);
+}
+
 char *extras_prepare(struct extras *extras, struct program *program, const struct options *options,
                      const char *trace_directory)
 {
@@ -31,9 +58,13 @@ char *extras_prepare(struct extras *extras, struct program *program, const struc
 
     *extras = (struct extras){0};
     set_words(program, options);
+    program_set(program, "IPROF_COUNTERS", options->counters ? options->counters : "");
+    program_set(program, "IPROF_SAMPLES", options->samples ? options->samples : "");
+    program_set(program, "IPROF_CAPTURE_RANGE",
+                options->capture_range ? options->capture_range : "");
     if (wants[IPROF_SOURCE] || wants[IPROF_BUILD] || wants[IPROF_DUMP]) {
         extras->dump_directory = g_build_filename(trace_directory, "dumps", NULL);
-        if (mkdir(extras->dump_directory, 0700))
+        if (mkdir(extras->dump_directory, 0700) && errno != EEXIST)
             return g_strdup_printf("cannot make %s: %s; use another --trace-output",
                                    extras->dump_directory, strerror(errno));
         program_set(program, "IPROF_DUMP_DIR", extras->dump_directory);
@@ -69,9 +100,9 @@ static bool tidy(const char *directory)
     return rmdir(directory);
 }
 
-void extras_finish(struct extras *extras)
+void extras_finish(struct extras *extras, bool is_last)
 {
-    if (extras->dump_directory)
+    if (extras->dump_directory && is_last)
         tidy(extras->dump_directory);
     if (extras->asm_directory && tidy(extras->asm_directory))
         say("the kernels' code is in %s", extras->asm_directory);

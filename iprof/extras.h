@@ -8,6 +8,9 @@ struct extras {
     char *dump_directory, *asm_directory;
 };
 
+/* Exits if a counter that was asked for cannot be read here. */
+void extras_check_counters(const struct options *options);
+
 /* Returns NULL, or why a directory cannot be made. */
 char *extras_prepare(struct extras *extras, struct program *program, const struct options *options,
                      const char *trace_directory);
@@ -15,7 +18,8 @@ char *extras_prepare(struct extras *extras, struct program *program, const struc
 /* For a run that never started. */
 void extras_abandon(const struct extras *extras);
 
-/* Says where the code went, and removes what stayed empty. */
-void extras_finish(struct extras *extras);
+/* Says where the code went, and removes what stayed empty. Ranks share a directory of dumps, which
+ * the `last` of them tidies. */
+void extras_finish(struct extras *extras, bool is_last);
 
 #endif

@@ -7,6 +7,8 @@ char *installed_file(const char *relative_path);
 
 #define AUDIT_LIBRARY "iprof/libiprof-audit.so"
 #define PRELOAD_LIBRARY "iprof/libiprof-preload.so"
+#define CORE_LIBRARY "iprof/libiprof-core.so"
+#define PROBE_PROGRAM "iprof/iprof-probe"
 #define PROMPT_LIBRARY "iprof/libiprof-prompt.so"
 #define PLUGIN_FILE "babeltrace2/plugins/babeltrace-plugin-iprof.so"
 

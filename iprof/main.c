@@ -3,21 +3,27 @@
 
 #include "analysis.h"
 #include "check.h"
+#include "diff.h"
+#include "job/member.h"
+#include "job/replay.h"
 #include "message.h"
+#include "quantities.h"
 #include "record.h"
 #include "run_file.h"
 #include "session/descriptors.h"
 #include "signals.h"
 #include "store.h"
 
-static int replay(const struct options *options)
+static int replay(const struct options *options, const struct job *job, char **argv)
 {
     g_autofree char *latest = *options->words ? NULL : store_find_latest();
+    char **paths = latest ? (char *[]){latest, NULL} : options->words;
 
-    if (latest)
+    if (latest && !job->rank)
         say("replaying %s", latest);
-    return analyse(options, latest ? (char *[]){latest, NULL} : options->words) ? 0
-                                                                                : EXIT_OWN_ERROR;
+    return (*job->id ? job_replay(job, options, paths, argv) : analyse(options, paths))
+               ? 0
+               : EXIT_OWN_ERROR;
 }
 
 static int run(const struct options *options)
@@ -25,6 +31,8 @@ static int run(const struct options *options)
     g_autofree char *trace = NULL;
     int status = record(options, &trace);
 
+    if (!trace)
+        return status;
     store_mark_latest(trace);
     say("the trace is in %s", trace);
     if (!options->analysis)
@@ -52,6 +60,18 @@ int main(int argc, char **argv)
     }
     if (options.check)
         return check(&options);
-    analysis_check_output(&options);
-    return options.replay ? replay(&options) : run(&options);
+    struct job job = job_identify();
+
+    if (!ranks_have(options.traced_ranks, job.rank)) {
+        if (!job.rank && !ranks_have_any(options.traced_ranks,
+                                         *job.id && job.size < 1 ? INT_MAX : MAX(job.size, 1)))
+            say("--traced-ranks names no rank of this job, so nothing is traced");
+        program_run_untraced(options.words);
+    }
+    analysis_check_outputs(&options);
+    if (options.diff)
+        return diff(&options);
+    if (options.replay)
+        return replay(&options, &job, argv);
+    return job_has_company(&job, &options) ? job_run(&job, &options) : run(&options);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "message.h"
+#include "quantities.h"
 
 #define AT(name) offsetof(struct options, name)
 #define SETTING(name) AT(settings[IPROF_##name]), .records = true
@@ -61,19 +62,53 @@ static void parse_iteration(struct options *options, const char *name, const cha
 
 static void parse_dump_limit(struct options *options, const char *name, const char *value)
 {
-    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
-    char *unit;
-    double size = g_ascii_strtod(value, &unit);
+    if (!parse_size(value, &options->dump_limit_bytes))
+        die("--%s cannot be '%s'; give a size such as 500MB or 20GB", name, value);
+}
 
-    for (size_t i = 0; i < G_N_ELEMENTS(units) && g_ascii_isdigit(*value) && size < 9e18; i++) {
-        if (!*unit || !g_ascii_strcasecmp(unit, units[i]) ||
-            (!unit[1] && !g_ascii_strncasecmp(unit, units[i], 1))) {
-            options->dump_limit_bytes = (int64_t)size;
-            return;
-        }
-        size *= 1000;
+static void parse_moment(struct options *options, const char *name, const char *value)
+{
+    if (!parse_time(value, !strcmp(name, "begin") ? &options->begin_ns
+                           : !strcmp(name, "end") ? &options->end_ns
+                                                  : &options->job_timeout_ns))
+        die("--%s cannot be '%s'; give a time with its unit, such as 1.5s or 200ms", name, value);
+}
+
+static void parse_floor(struct options *options, const char *name, const char *value)
+{
+    g_auto(GStrv) items = g_strsplit(value, ",", -1);
+
+    for (char **item = items; *item; item++) {
+        bool is_time = parse_time(*item, &options->floor_ns);
+        bool is_size = (is_time || !g_ascii_isdigit((*item)[MAX(strlen(*item), 1) - 1])) &&
+                       parse_size(*item, &options->floor_bytes);
+
+        if (!is_time && !is_size)
+            die("--%s cannot be '%s'; give a time, a size or both, such as 5ms,10MB", name, value);
     }
-    die("--%s cannot be '%s'; give a size such as 500MB or 20GB", name, value);
+}
+
+static void parse_percent(struct options *options, const char *name, const char *value)
+{
+    char *rest;
+
+    options->fail_above = g_ascii_strtod(value, &rest);
+    if (!g_ascii_isdigit(*value) || rest[*rest == '%'])
+        die("--%s cannot be '%s'; give a percentage, such as 10", name, value);
+}
+
+static void parse_port(struct options *options, const char *name, const char *value)
+{
+    options->live = true;
+    if (!g_ascii_string_to_signed(value, 10, 0, UINT16_MAX, &options->live_port, NULL))
+        die("--%s cannot be '%s'; give a port from 1 to 65535", name, value);
+}
+
+static void parse_ranks(struct options *options, const char *name, const char *value)
+{
+    options->traced_ranks = value;
+    if (!ranks_are_valid(value))
+        die("--%s cannot be '%s'; give a list such as 0,4-7, or -1 for all", name, value);
 }
 
 static void parse_backends(struct options *options, const char *name, const char *value)
@@ -107,8 +142,14 @@ const struct option_row option_rows[] = {
     {0, "profile", NULL, "time the device's work (on by default)", AT(profile), .is_negatable = true, .records = true},
     {0, "lossy", NULL, "drop events rather than hold the program when the disk is slow", AT(settings[IPROF_LOSSY]), .records = true},
     {0, "trace-output", "DIR", "write the trace here, not under $IPROF_TRACES or ~/lttng-traces", AT(trace_output), .records = true},
+    {0, "start-paused", NULL, "record nothing until the program resumes", SETTING(PAUSED)},
+    {0, "capture-range", "NAME", "record only within the regions of this name", AT(capture_range), .records = true},
 
     HEADING("More to record"),
+    {0, "memory", NULL, "allocations' call stacks; also print the memory report", AT(settings[IPROF_MEMORY])},
+    {0, "advice", NULL, "hashes of transferred data; also print findings", AT(settings[IPROF_ADVICE])},
+    {0, "counters", "LIST", "PAPI events for each kernel, which then runs alone", AT(counters), .records = true},
+    {'s', "sample", "LIST", "PAPI events over time (default: those of --counters, or power and use)", AT(samples), .implied = "auto", .records = true},
     {'a', "asm", NULL, "save the kernels' low-level code under the current directory", SETTING(ASM)},
     {0, "arguments", NULL, "kernels' arguments", SETTING(ARGUMENTS)},
     {0, "source", NULL, "save programs' sources and IL", SETTING(SOURCE)},
@@ -124,18 +165,43 @@ const struct option_row option_rows[] = {
     {0, "exports", NULL, "calls through a driver's undocumented export tables", SETTING(EXPORTS)},
 
     HEADING("What to show"),
-    {0, "visualize", NULL, "print events as they happen", AT(visualize), .records = true},
+    
     {'r', "replay", NULL, "analyse saved traces; with none, the latest", AT(replay)},
     {0, "analysis", NULL, "analyse the trace after the run (on by default)", AT(analysis), .is_negatable = true},
     {'t', "trace", NULL, "print the calls instead of the summary", AT(trace)},
     {'e', "extended", NULL, "one table for each host, process, thread and device", AT(extended)},
     {'j', "json", NULL, "the summary as JSON", AT(json)},
     {'k', "kernel-verbose", NULL, "split kernel rows by global and local size", AT(kernel_verbose)},
+    {0, "by-region", NULL, "split device and traffic rows by the region or label around them", AT(by_region)},
     {'m', "mangle", NULL, "leave kernel names mangled", AT(mangle)},
     {0, "max-name-size", "N", "cut names in tables (default 80; -1: never)", .parse = parse_max_name_size},
     {0, "metadata", NULL, "also print the command, host, versions and devices", AT(metadata)},
+    {0, "begin", "TIME", "show only what begins from this time on, as 1.5s from the trace's start", .parse = parse_moment},
+    {0, "end", "TIME", "show only what begins before this time", .parse = parse_moment},
     {0, "analysis-output", "FILE", "write the analysis here, not to standard output", AT(analysis_output)},
     {0, "reader", "NAME", "direct (the default), or stock: babeltrace2's own, and slower", .parse = parse_reader},
+
+    HEADING("Files to write"),
+    {'l', "timeline", "FILE", "a Perfetto trace (default out.pftrace)", AT(exports[EXPORT_TIMELINE]), .implied = "out.pftrace"},
+    {0, "html", "FILE", "one self-contained web page", AT(exports[EXPORT_HTML])},
+    {0, "csv", "DIR", "the tables, as CSV files", AT(exports[EXPORT_CSV])},
+    {0, "sqlite", "FILE", "the tables, and every call and command, as a database", AT(exports[EXPORT_SQLITE])},
+
+    HEADING("Watching the run"),
+    {0, "live", "PORT", "in a browser, on loopback (default: a free port)", .parse = parse_port, .implied = "0", .records = true},
+    {0, "top", NULL, "in the terminal", AT(top), .records = true},
+    {0, "visualize", NULL, "print events as they happen", AT(visualize), .records = true},
+
+    HEADING("Comparing"),
+    {0, "diff", NULL, "show what changed between two traces, or two files from -j", AT(diff)},
+    {0, "fail-above", "PERCENT", "exit with 1 if a row grew by more than this", .parse = parse_percent},
+    {0, "floor", "LIST", "but never for growth below this time and size (default 1ms,1MB)", .parse = parse_floor},
+
+    HEADING("On a cluster"),
+    {0, "traced-ranks", "LIST", "trace only these, as 0,4-7 (default -1: all)", .parse = parse_ranks, .records = true},
+    {0, "scratch", "DIR", "record in this local directory, and move the trace at the end", AT(scratch), .records = true},
+    {0, "relay", "HOST", "stream to an lttng-relayd, at HOST[:CONTROL_PORT:DATA_PORT]", AT(relay), .records = true},
+    {0, "job-timeout", "TIME", "how long the summary waits for a silent node (default 20s)", .parse = parse_moment},
 
     HEADING("About iprof"),
     {0, "check", NULL, "say what is built, which runtimes are found, and whether tracing works", AT(check)},

@@ -11,8 +11,9 @@ struct option_row {
     const char *help;  /* NULL for another name of the row above */
     size_t member;     /* a bool for a switch; otherwise a string, unless there is `parse` */
     void (*parse)(struct options *options, const char *name, const char *value);
-    bool is_negatable; /* --no-NAME works too */
-    bool records;      /* means nothing to --replay */
+    const char *implied; /* the value, if it is optional and none is attached */
+    bool is_negatable;   /* --no-NAME works too */
+    bool records;        /* means nothing to --replay */
 };
 
 extern const struct option_row option_rows[];

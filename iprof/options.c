@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "conflicts.h"
 #include "message.h"
 #include "option_table.h"
 
@@ -42,6 +43,11 @@ static void apply(struct parser *parser, const struct option_row *row, const cha
         *(bool *)member = is_on;
         return;
     }
+    /* An optional value stands apart only where it cannot be the program. */
+    if (!value && row->implied &&
+        !(strchr(row->implied, '.') && *parser->next &&
+          g_str_has_suffix(*parser->next, strchr(row->implied, '.'))))
+        value = row->implied;
     if (!value)
         value = *parser->next ? *parser->next++ : "";
     if (!*value)
@@ -50,6 +56,11 @@ static void apply(struct parser *parser, const struct option_row *row, const cha
         row->parse(parser->options, row->name, value);
     else
         *(const char **)member = value;
+}
+
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1];
 }
 
 static void parse_long(struct parser *parser, const char *word)
@@ -72,86 +83,73 @@ static void parse_letters(struct parser *parser, const char *letters)
             row = find_row(0, "tracing-mode");
         if (!row)
             die("unknown option '-%c'; see iprof --help", *letters);
-        apply(parser, row, row->value && letters[1] ? letters + 1 : NULL, true);
-        if (row->value)
+        if (row->implied && letters[1] == '=') {
+            apply(parser, row, letters + 2, true);
+            return;
+        }
+        apply(parser, row, row->value && !row->implied && letters[1] ? letters + 1 : NULL, true);
+        if (row->value && !row->implied)
             return;
     }
-}
-
-static void check(const struct parser *parser)
-{
-    const struct options *options = parser->options;
-
-    if (options->help || options->version || options->check)
-        return;
-    if (options->replay && parser->recording_option)
-        die("--%s is about recording, and --replay records nothing; leave one out",
-            parser->recording_option);
-    if (options->replay && !options->analysis)
-        die("--replay with --no-analysis would do nothing; leave one out");
-    if (options->trace && options->json)
-        die("--json is a form of the summary, which --trace replaces; leave one out");
-    if (options->full && options->mode == MODE_MINIMAL)
-        die("--full and --tracing-mode minimal contradict each other; leave one out");
-    if (options->mode == MODE_SUMMARY &&
-        (options->trace || options->visualize || options->kernel_verbose ||
-         options->settings[IPROF_HOST_PROFILE]))
-        die("summary mode keeps totals, and --trace, --visualize, --kernel-verbose and "
-            "--host-profile need single calls; use another mode");
-    if (options->first_iteration > options->last_iteration)
-        die("the iterations from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
-            " run backwards; swap them",
-            options->first_iteration, options->last_iteration);
-    if ((options->first_iteration || options->last_iteration != INT64_MAX) &&
-        !options->settings[IPROF_DUMP])
-        die("the iteration options only limit --dump; add it");
-    if (!options->replay && !*options->words)
-        die("no program to run; write iprof PROGRAM, or see iprof --help");
-    for (size_t i = 0; i < BACKEND_COUNT && !options->replay; i++)
-        if (options->wants_backend[i] && !backends[i].is_built)
-            die("this iprof was built without %s; install %s and build it again", backends[i].title,
-                backends[i].needs);
 }
 
 void options_parse(struct options *options, char **argv)
 {
     struct parser parser = {options, argv + 1, NULL};
+    static GPtrArray *compared;
+
+    compared = g_ptr_array_new();
 
     *options = (struct options){.mode = MODE_DEFAULT,
                                 .profile = true,
                                 .analysis = true,
                                 .max_name_size = 80,
                                 .dump_limit_bytes = IPROF_DUMP_LIMIT_BYTES,
-                                .last_iteration = INT64_MAX};
+                                .last_iteration = INT64_MAX,
+                                .end_ns = INT64_MAX,
+                                .job_timeout_ns = 20000000000,
+                                .fail_above = -1,
+                                .floor_ns = 1000000,
+                                .floor_bytes = 1000000};
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         options->wants_backend[i] = backends[i].is_built && backends[i].is_default;
-    while (*parser.next && (*parser.next)[0] == '-' && (*parser.next)[1]) {
-        const char *word = *parser.next++;
+    while (*parser.next && (options->diff || is_option(*parser.next))) {
+        char *word = *parser.next++;
 
         if (!strcmp(word, "--"))
             break;
-        if (word[1] == '-')
+        if (!is_option(word))
+            g_ptr_array_add(compared, word);
+        else if (word[1] == '-')
             parse_long(&parser, word + 2);
         else
             parse_letters(&parser, word + 1);
     }
-    options->words = parser.next;
+    while (options->diff && *parser.next)
+        g_ptr_array_add(compared, *parser.next++);
+    g_ptr_array_add(compared, NULL);
+    options->words = options->diff ? (char **)compared->pdata : parser.next;
+    if (options->counters && !g_strcmp0(options->samples, "auto"))
+        options->samples = options->counters;
     options->settings[options->full ? IPROF_SUMMARY_FULL : IPROF_SUMMARY] =
         options->mode == MODE_SUMMARY;
-    check(&parser);
+    if (!options->help && !options->version && !options->check)
+        refuse_conflicts(options, parser.recording_option);
 }
 
 void options_print_help(void)
 {
     printf("Usage: iprof [option]... [--] program [argument]...\n"
            "       iprof [option]... -r [trace]...\n"
+           "       iprof [option]... --diff OLD NEW\n"
            "Trace a GPU program, and summarise its calls, device work and memory traffic.\n");
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
         if (!row->name) {
             printf("\n%s:\n", row->help);
         } else if (row->help) {
-            g_autofree char *usage = g_strdup_printf("%s%s %s", row->is_negatable ? "[no-]" : "",
-                                                     row->name, row->value ? row->value : "");
+            g_autofree char *usage = g_strdup_printf(row->implied ? "%s%s[=%s]" : "%s%s %s",
+                                                     row->is_negatable ? "[no-]" : "", row->name,
+                                                     row->value ? row->value : "");
 
             printf("  %s --%-22s%s\n", row->letter ? (char[]){'-', row->letter, ',', 0} : "   ",
                    usage, row->help);

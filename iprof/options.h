@@ -9,9 +9,12 @@
 
 enum mode { MODE_MINIMAL, MODE_DEFAULT, MODE_FULL, MODE_SUMMARY };
 
+/* The views that go to files of their own. */
+enum export { EXPORT_TIMELINE, EXPORT_HTML, EXPORT_CSV, EXPORT_SQLITE, EXPORTS };
+
 /* Strings point into argv. */
 struct options {
-    bool help, version, check, debug, replay;
+    bool help, version, check, debug, replay, diff;
     char **words; /* the program and its arguments, or the traces; ends with NULL */
 
     enum mode mode;
@@ -19,14 +22,30 @@ struct options {
     bool settings[IPROF_SETTINGS];
     int64_t dump_limit_bytes, first_iteration, last_iteration;
     const char *trace_output;
+    const char *counters, *samples, *capture_range;
+    const char *traced_ranks, *scratch, *relay;
+    int64_t job_timeout_ns;
+    bool live, top;
+    int64_t live_port;
     const char *backend_list;
     bool wants_backend[BACKEND_COUNT];
 
     bool trace, extended, json, mangle, kernel_verbose, metadata;
     int64_t max_name_size;
     const char *analysis_output;
-    bool stock_reader;
+    bool stock_reader, by_region;
+    const char *exports[EXPORTS];
+    int64_t begin_ns, end_ns;
+
+    double fail_above; /* percent; negative for never */
+    int64_t floor_ns, floor_bytes;
 };
+
+/* Whether something follows the run as it goes, through a relay of its own. */
+static inline bool is_watched(const struct options *options)
+{
+    return options->visualize || options->live || options->top;
+}
 
 /* Exits on anything that it cannot accept. */
 void options_parse(struct options *options, char **argv);

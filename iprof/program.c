@@ -11,6 +11,7 @@
 #include "interceptors/audit/elf_file.h"
 #include "message.h"
 #include "run_file.h"
+#include "signals.h"
 
 int program_cannot_run(const char *name, int cause)
 {
@@ -78,7 +79,8 @@ static void find_obstacle(struct program *program)
     if (kind == ELF_NATIVE)
         elf_close(&file);
     if (why)
-        program->obstacle = g_strdup_printf("%s cannot be traced: %s", program->argv[0], why);
+        g_ptr_array_add(program->obstacles,
+                        g_strdup_printf("%s cannot be traced: %s", program->argv[0], why));
 }
 
 void program_set(struct program *program, const char *name, const char *value)
@@ -97,10 +99,41 @@ static void append(struct program *program, const char *name, const char *value)
         program_set(program, name, list);
 }
 
+static bool names_another_tool(const char *variable)
+{
+    const char *value = *variable ? g_getenv(variable) : NULL;
+
+    return value && *value && !strstr(value, "libiprof-");
+}
+
+/* These runtimes load one tool, and the user's comes first. */
+static void add_tool(struct program *program, const struct backend *backend)
+{
+    g_autofree char *name = g_strdup_printf("iprof/" SHIM_FORMAT, backend->api);
+    g_autofree char *path = installed_file(name);
+    const char *taken = names_another_tool(backend->variable)       ? backend->variable
+                        : names_another_tool(backend->old_variable) ? backend->old_variable
+                                                                    : NULL;
+    bool is_off = false;
+
+    for (char **entry = program->environment; *entry; entry++)
+        is_off |= *backend->off_if && !g_ascii_strcasecmp(*entry, backend->off_if);
+    if (taken)
+        g_ptr_array_add(program->obstacles,
+                        g_strdup_printf("%s was not traced: iprof stepped aside for the tool in %s",
+                                        backend->title, taken));
+    else if (is_off)
+        g_ptr_array_add(program->obstacles, g_strdup_printf("%s was not traced, because of %s",
+                                                            backend->title, backend->off_if));
+    else
+        program_set(program, backend->variable, path);
+}
+
 static void add_shims(struct program *program, const struct options *options)
 {
     g_autofree char *audit = installed_file(AUDIT_LIBRARY);
     g_autofree char *descriptors = installed_file(PRELOAD_LIBRARY);
+    g_autofree char *core = installed_file(CORE_LIBRARY);
     g_autoptr(GString) names = g_string_new(NULL);
 
     if (strchr(audit, ':'))
@@ -108,7 +141,11 @@ static void add_shims(struct program *program, const struct options *options)
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (options->wants_backend[i])
             g_string_append_printf(names, "%s%s", names->len ? "," : "", backends[i].name);
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (options->wants_backend[i] && *backends[i].variable)
+            add_tool(program, &backends[i]);
     program_set(program, "IPROF_BACKENDS", names->str);
+    program_set(program, "IPROF_CONTROL_LIBRARY", core);
     append(program, "LD_AUDIT", audit);
     /* LD_PRELOAD splits at spaces, but the audit library finds our files by name. */
     append(program, "LD_PRELOAD",
@@ -121,10 +158,25 @@ void program_find(struct program *program, const struct options *options)
 {
     *program = (struct program){.path = search_path(options->words[0]),
                                 .argv = options->words,
-                                .environment = g_get_environ()};
+                                .environment = g_get_environ(),
+                                .obstacles = g_ptr_array_new_with_free_func(g_free)};
     find_obstacle(program);
     if (!program->is_foreign)
         add_shims(program, options);
+}
+
+void program_clear(struct program *program)
+{
+    g_strfreev(program->environment);
+    g_ptr_array_unref(program->obstacles);
+    g_free(program->path);
+}
+
+void program_run_untraced(char **argv)
+{
+    signals_restore();
+    execvp(argv[0], argv);
+    exit(program_cannot_run(argv[0], errno));
 }
 
 void program_join_session(struct program *program, const char *lttng_home,

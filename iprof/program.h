@@ -2,17 +2,24 @@
 #ifndef IPROF_PROGRAM_H
 #define IPROF_PROGRAM_H
 
+#include <glib.h>
+
 #include "options.h"
 
 struct program {
     char *path;
     char **argv, **environment;
-    char *obstacle;  /* why it cannot be traced, or NULL */
-    bool is_foreign; /* its dynamic linker would only complain about our libraries */
+    GPtrArray *obstacles; /* why it, or a part of it, cannot be traced */
+    bool is_foreign;      /* its dynamic linker would only complain about our libraries */
 };
 
 /* Exits as env does when there is no such program, or it cannot be run. */
 void program_find(struct program *program, const struct options *options);
+
+void program_clear(struct program *program);
+
+/* Becomes the program, with nothing of iprof in it. */
+G_GNUC_NORETURN void program_run_untraced(char **argv);
 
 void program_set(struct program *program, const char *name, const char *value);
 void program_join_session(struct program *program, const char *lttng_home,

@@ -3,74 +3,91 @@
 #include <stdlib.h>
 
 #include "extras.h"
-#include "launch.h"
 #include "message.h"
+#include "resolve.h"
 #include "run_file.h"
-#include "session/session.h"
 #include "store.h"
 #include "viewer.h"
 
-static void note_outcome(const char *directory, const struct program *program,
-                         const struct outcome *outcome)
+struct outcome record_program(struct program *program, const char *lttng_home,
+                              const char *directory)
 {
-    if (program->obstacle)
-        run_add_note(directory, program->obstacle);
-    if (outcome->survivors) {
+    program_join_session(program, lttng_home, directory);
+    debug("running %s", program->path);
+
+    struct outcome outcome = launch(program);
+
+    debug("the program ended with status %d", outcome.status);
+    for (guint i = 0; i < program->obstacles->len; i++)
+        run_add_note(directory, program->obstacles->pdata[i]);
+    if (outcome.survivors) {
         g_autofree char *note =
             g_strdup_printf("%u of the program's processes were still running when the "
                             "recording ended; what they did later is missing",
-                            outcome->survivors);
+                            outcome.survivors);
 
         run_add_note(directory, note);
     }
+    return outcome;
+}
+
+void say_relayed(const struct options *options, const char *session)
+{
+    say("the trace is on %s, in lttng-relayd's output, under the session name %s; use iprof -r "
+        "there",
+        options->relay, session);
 }
 
 int record(const struct options *options, char **trace_directory)
 {
+    struct outcome outcome = {EXIT_OWN_ERROR};
     struct program program;
     struct session session;
+    struct screen screen;
     struct store store;
     struct extras extras;
 
     program_find(&program, options);
     session_find_daemon(&session);
+    extras_check_counters(options);
+    if (options->top)
+        screen_open(&screen);
     store_create(&store, options);
 
     char *failure = extras_prepare(&extras, &program, options, store.path);
 
-    if (!failure)
-        failure = session_start(&session, options, store.path);
-
-    pid_t viewer = !failure && options->visualize ? viewer_start(&session) : 0;
-
-    if (viewer < 0) {
-        session_finish(&session);
-        failure = "the program was not started; try without --visualize";
-    }
-    if (failure) {
+    if (failure || (failure = session_start(&session, options, store.path))) {
         extras_abandon(&extras);
         store_abandon(&store);
         die("%s", failure);
     }
-    program_join_session(&program, session.home, store.path);
-    debug("running %s", program.path);
 
-    struct outcome outcome = launch(&program);
+    pid_t viewer = is_watched(options) ? viewer_start(&session, &screen) : 0;
 
-    debug("the program ended with status %d", outcome.status);
-    note_outcome(store.path, &program, &outcome);
+    if (options->top)
+        screen_divert(&screen);
+    if (viewer >= 0)
+        outcome = record_program(&program, session.home, store.path);
     session_stop(&session);
     viewer_wait(viewer);
+    if (options->top)
+        screen_close(&screen);
+    if (options->relay && outcome.has_started)
+        say_relayed(options, session_name(&session));
     session_finish(&session);
     if (!outcome.has_started) {
         extras_abandon(&extras);
         store_abandon(&store);
         exit(outcome.status);
     }
-    extras_finish(&extras);
-    g_strfreev(program.environment);
-    g_free(program.obstacle);
-    g_free(program.path);
+    extras_finish(&extras, true);
+    program_clear(&program);
+    resolve_run(options, store.path);
+    if (options->relay) {
+        run_say_notes(store.path);
+        store_abandon(&store);
+        g_clear_pointer(&store.path, g_free);
+    }
     *trace_directory = store.path;
     return outcome.status;
 }

@@ -2,10 +2,18 @@
 #ifndef IPROF_RECORD_COMMAND_H
 #define IPROF_RECORD_COMMAND_H
 
+#include "launch.h"
 #include "options.h"
 
-/* Returns the program's exit status, and the trace's path for the caller to free. Exits if the
- * program never started. */
+/* Returns the program's exit status, and the trace's path for the caller to free; there is none
+ * with --relay. Exits if the program never started. */
 int record(const struct options *options, char **trace_directory);
+
+/* Runs the program in a session that has started, and notes in the trace what went untraced. */
+struct outcome record_program(struct program *program, const char *lttng_home,
+                              const char *directory);
+
+/* Says where a streamed trace is. */
+void say_relayed(const struct options *options, const char *session);
 
 #endif

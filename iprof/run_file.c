@@ -9,6 +9,7 @@
 
 #include "message.h"
 #include "plugins/read/find.h"
+#include "plugins/view/json.h"
 #include "tracepoints/format.h"
 
 enum {
@@ -52,27 +53,57 @@ static bool write_padded(int fd, json_object *run, size_t size)
     return done == (ssize_t)strlen(text);
 }
 
-static json_object *new_text(const char *text)
+json_object *run_file_read(const char *directory)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *text = read_in(directory, RUN_FILE);
 
-    return json_object_new_string(valid);
+    return json_tokener_parse(text);
+}
+
+static json_object *describe(const struct options *options)
+{
+    json_object *run = json_object_new_object();
+
+    json_add_number(run, "format", IPROF_FORMAT_VERSION);
+
+    json_object *command = json_add_array(run, "command"), *names = json_add_array(run, "backends");
+
+    for (char **word = options->words; *word; word++)
+        json_add_text(command, NULL, *word);
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (options->wants_backend[i])
+            json_add_text(names, NULL, backends[i].name);
+    return run;
+}
+
+/* By a link, which is atomic on network file systems too, so that no node reads half of it. */
+bool run_file_create_for_job(const char *directory, const struct options *options, const char *id,
+                             int size)
+{
+    g_autofree char *temporary = g_build_filename(directory, ".job-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(directory, RUN_FILE, NULL);
+    json_object *run = describe(options), *job = json_add_object(run, "job");
+
+    json_add_text(job, "id", id);
+    json_add_number(job, "size", (uint64_t)MAX(size, 0));
+    json_add_text(job, "traced_ranks", options->traced_ranks);
+
+    bool is_made = write_padded(g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600), run, 0) &&
+                   !link(temporary, path);
+    int cause = errno;
+
+    unlink(temporary);
+    errno = cause;
+    return is_made;
 }
 
 bool run_file_create(const char *directory, const struct options *options)
 {
-    json_object *run = json_object_new_object();
-    json_object *command = json_object_new_array(), *names = json_object_new_array();
+    json_object *run = describe(options);
 
-    for (char **word = options->words; *word; word++)
-        json_object_array_add(command, new_text(*word));
-    for (size_t i = 0; i < BACKEND_COUNT; i++)
-        if (options->wants_backend[i])
-            json_object_array_add(names, new_text(backends[i].name));
-    json_object_object_add(run, "format", json_object_new_int(IPROF_FORMAT_VERSION));
-    json_object_object_add(run, "command", command);
-    json_object_object_add(run, "backends", names);
-    json_object_object_add(run, "finished", json_object_new_boolean(false));
+    json_add(run, "finished", json_object_new_boolean(false));
+    if (options->scratch)
+        json_add_text(run, "scratch", options->scratch);
     if (!write_padded(open_in(directory, RUN_FILE, O_WRONLY | O_CREAT | O_EXCL), run, 0))
         return false;
 
@@ -92,7 +123,7 @@ void run_file_finish(const char *directory, const char *problem)
     }
     json_object_object_add(run, "finished", json_object_new_boolean(true));
     if (problem)
-        json_object_object_add(run, "problem", new_text(problem));
+        json_add_text(run, "problem", problem);
     write_padded(open_in(directory, RUN_FILE, O_WRONLY), run, strlen(text));
 }
 
@@ -121,26 +152,28 @@ static void read_notes(const char *directory, GPtrArray *notes)
     }
 }
 
-void run_read(const char *directory, GPtrArray *notes, GPtrArray *backend_names)
+enum run_kind run_read(const char *directory, GPtrArray *notes, GPtrArray *backend_names)
 {
-    g_autofree char *text = read_in(directory, RUN_FILE);
-    json_object *run = json_tokener_parse(text);
-    json_object *names = json_object_object_get(run, "backends");
-    const char *problem = json_object_get_string(json_object_object_get(run, "problem"));
+    g_autoptr(json_object) run = run_file_read(directory);
+    json_object *names = json_get(run, "backends");
+    const char *problem = json_text(run, "problem");
 
     if (!json_object_is_type(names, json_type_array))
         problem = RUN_FILE " is damaged, so how the recording ended is unknown";
-    else if (!json_object_get_boolean(json_object_object_get(run, "finished")))
-        problem = "the recording has not ended, or was cut off";
-    if (problem)
+    else if (!json_get(run, "job") && !json_object_get_boolean(json_get(run, "finished")))
+        problem = json_text(run, "scratch") ? "the recording has not ended, or was cut off, and is "
+                                              "still in its --scratch directory"
+                                            : "the recording has not ended, or was cut off";
+    if (problem && !g_ptr_array_find_with_equal_func(notes, problem, g_str_equal, NULL))
         g_ptr_array_add(notes, g_strdup(problem));
-    for (size_t i = 0;
-         json_object_is_type(names, json_type_array) && i < json_object_array_length(names); i++)
-        if (json_object_array_get_idx(names, i))
-            g_ptr_array_add(backend_names,
-                            g_strdup(json_object_get_string(json_object_array_get_idx(names, i))));
-    json_object_put(run);
+    for (size_t i = 0; i < json_length(names); i++) {
+        const char *name = json_object_get_string(json_object_array_get_idx(names, i));
+
+        if (name && !g_ptr_array_find_with_equal_func(backend_names, name, g_str_equal, NULL))
+            g_ptr_array_add(backend_names, g_strdup(name));
+    }
     read_notes(directory, notes);
+    return json_get(run, "job") ? RUN_OF_JOB : RUN_OF_NODE;
 }
 
 void run_say_notes(const char *directory)

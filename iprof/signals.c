@@ -35,7 +35,7 @@ static _Noreturn void be_witness(int socket)
 {
     unsigned char number;
 
-    keep_only_descriptor(socket, false);
+    keep_only_descriptors((int[]){socket, -1}, false);
     while (read(socket, &number, 1) == 1 &&
            write(socket, &(bool){take_pending(number, WITNESS_PATIENCE_MS)}, 1) == 1)
         ;
@@ -60,10 +60,15 @@ void signal_relay_start(struct signal_relay *relay)
     relay->witness_socket = ends[0];
 }
 
-void signal_relay_restore(const struct signal_relay *relay)
+void signals_restore(void)
 {
     signal(SIGCHLD, original_child_handler);
     signal(SIGPIPE, original_pipe_handler);
+}
+
+void signal_relay_restore(const struct signal_relay *relay)
+{
+    signals_restore();
     sigprocmask(SIG_SETMASK, &relay->original_mask, NULL);
 }
 

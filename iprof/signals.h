@@ -14,6 +14,7 @@ struct signal_relay {
 
 /* iprof must be able to wait for its children, but the program inherits what iprof was given. */
 void signals_init(void);
+void signals_restore(void);
 
 void signal_relay_start(struct signal_relay *relay);
 

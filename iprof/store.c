@@ -12,7 +12,7 @@
 
 #define LATEST_LINK ".latest"
 
-static char *traces_directory(void)
+char *traces_directory(void)
 {
     const char *chosen = g_getenv("IPROF_TRACES");
     g_autofree char *usual = g_build_filename(g_get_home_dir(), "lttng-traces", NULL);
@@ -20,9 +20,8 @@ static char *traces_directory(void)
     return g_canonicalize_filename(chosen && *chosen ? chosen : usual, NULL);
 }
 
-static void make_new(struct store *store, const char *program)
+static void make_new(struct store *store, const char *parent, const char *program)
 {
-    g_autofree char *parent = traces_directory();
     g_autofree char *name = g_path_get_basename(program);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%Y%m%d-%H%M%S");
@@ -35,7 +34,7 @@ static void make_new(struct store *store, const char *program)
             parent, strerror(errno));
 }
 
-static G_GNUC_NORETURN void refuse_used(const char *path)
+void refuse_used(const char *path)
 {
     die("%s is already used, and iprof never overwrites; give --trace-output a new or empty "
         "directory",
@@ -57,10 +56,14 @@ static void make_chosen(struct store *store, const char *path)
 
 void store_create(struct store *store, const struct options *options)
 {
+    /* A streamed run keeps only its notes here, and not for long. */
+    g_autofree char *parent =
+        options->relay ? g_canonicalize_filename(g_get_tmp_dir(), NULL) : traces_directory();
+
     if (options->trace_output)
         make_chosen(store, options->trace_output);
     else
-        make_new(store, options->words[0]);
+        make_new(store, parent, options->words[0]);
     if (run_file_create(store->path, options))
         return;
     if (errno == EEXIST)

@@ -2,12 +2,19 @@
 #ifndef IPROF_STORE_H
 #define IPROF_STORE_H
 
+#include <glib.h>
+
 #include "options.h"
 
 struct store {
     char *path;    /* absolute */
     bool was_made; /* by us, rather than found empty */
 };
+
+/* Where traces go unless told otherwise. The caller frees it. */
+char *traces_directory(void);
+
+G_GNUC_NORETURN void refuse_used(const char *path);
 
 /* Makes the directory and claims it with a run file. Exits if it cannot. */
 void store_create(struct store *store, const struct options *options);

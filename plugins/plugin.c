@@ -1,7 +1,14 @@
 /* Registers the components. docs/plugin.md lists their parameters. */
 #include "direct/source.h"
+#include "export/csv.h"
+#include "export/sqlite.h"
+#include "live/live.h"
+#include "memory/frames.h"
+#include "page/page.h"
 #include "print/print.h"
 #include "tally/tally.h"
+#include "timeline/timeline.h"
+#include "top/top.h"
 
 BT_PLUGIN_MODULE();
 
@@ -31,3 +38,16 @@ BT_PLUGIN_SOURCE_COMPONENT_CLASS_FINALIZE_METHOD(direct, direct_finalize);
 
 VIEW(tally, "Summarise calls, device work and memory traffic.");
 VIEW(print, "Print each call with its arguments by name.");
+VIEW(timeline, "Write a Perfetto trace.");
+VIEW(page, "Write a self-contained web page.");
+VIEW(csv, "Write the summary's tables as CSV files.");
+VIEW(frames, "List the distinct frames of the stacks.");
+#ifdef HAVE_SQLITE
+VIEW(sqlite, "Write the tables, and every call and command, as an SQLite database.");
+#endif
+#ifdef HAVE_MICROHTTPD
+VIEW(live, "Serve the web page while the trace is read.");
+#endif
+#ifdef HAVE_NCURSES
+VIEW(top, "Show the tables in the terminal while the trace is read.");
+#endif

@@ -16,6 +16,7 @@ struct backend {
     /* A runtime that loads tools has no shim, and these name the tool: the current variable, and
      * one that only older versions may be shown. */
     const char *variable, *old_variable;
+    const char *off_if;     /* NAME=VALUE that keeps the runtime from loading any tool, or "" */
     const char *loose_name; /* by which the runtime's parts look for each other, or "" */
     const char *const *runtime_files, *const *runtime_functions; /* patterns: never a call site */
     int level;

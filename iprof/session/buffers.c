@@ -13,10 +13,11 @@
 #define MOST_PACKET_BYTES (512 * KIB) /* a death inside a tracepoint can cost one packet */
 #define PROCESSES_PLANNED 16
 
-struct buffers buffers_choose(uint64_t free_bytes, uint64_t cpus, bool must_share)
+struct buffers buffers_choose(uint64_t free_bytes, uint64_t cpus, uint64_t ranks, bool must_share)
 {
-    uint64_t own_bytes = MIN(free_bytes / PROCESSES_PLANNED, MOST_PROCESS_BYTES);
-    bool are_shared = must_share || free_bytes / PROCESSES_PLANNED < LEAST_RING_BYTES * cpus;
+    uint64_t share_bytes = free_bytes / MAX(PROCESSES_PLANNED, 2 * ranks);
+    uint64_t own_bytes = MIN(share_bytes, MOST_PROCESS_BYTES);
+    bool are_shared = must_share || share_bytes < LEAST_RING_BYTES * cpus;
     uint64_t room_bytes = (are_shared ? MIN(free_bytes / 2, MOST_PROCESS_BYTES) : own_bytes) / cpus;
     uint64_t ring_bytes = are_shared ? LEAST_RING_BYTES / 2 : LEAST_RING_BYTES;
 
@@ -28,10 +29,11 @@ struct buffers buffers_choose(uint64_t free_bytes, uint64_t cpus, bool must_shar
     return (struct buffers){packet_bytes, ring_bytes / packet_bytes, are_shared};
 }
 
-struct buffers buffers_here(bool must_share)
+struct buffers buffers_here(uint64_t ranks, bool must_share)
 {
     struct statvfs memory;
     uint64_t free_bytes = statvfs("/dev/shm", &memory) ? 0 : memory.f_bavail * memory.f_frsize;
 
-    return buffers_choose(free_bytes, (uint64_t)MAX(sysconf(_SC_NPROCESSORS_CONF), 1), must_share);
+    return buffers_choose(free_bytes, (uint64_t)MAX(sysconf(_SC_NPROCESSORS_CONF), 1), ranks,
+                          must_share);
 }

@@ -10,9 +10,9 @@ struct buffers {
     bool are_shared; /* by all processes, rather than each having its own */
 };
 
-struct buffers buffers_choose(uint64_t free_bytes, uint64_t cpus, bool must_share);
+struct buffers buffers_choose(uint64_t free_bytes, uint64_t cpus, uint64_t ranks, bool must_share);
 
 /* For this machine, now. */
-struct buffers buffers_here(bool must_share);
+struct buffers buffers_here(uint64_t ranks, bool must_share);
 
 #endif

@@ -101,6 +101,10 @@ static struct lttng_session_descriptor *describe(const struct session *session)
     g_autofree char *control = g_strdup_printf("tcp://127.0.0.1:%d", session->ports[PORT_CONTROL]);
     g_autofree char *data = g_strdup_printf("tcp://127.0.0.1:%d", session->ports[PORT_DATA]);
 
+    g_autofree char *remote = g_strconcat("net://", session->options->relay, NULL);
+
+    if (session->options->relay)
+        return lttng_session_descriptor_network_create(session_name(session), remote, NULL);
     if (session->relay)
         return lttng_session_descriptor_live_network_create(session_name(session), control, data,
                                                             LIVE_PERIOD_US);
@@ -163,7 +167,7 @@ int control_stop(const struct session *session)
     while (code >= 0 && (code = lttng_data_pending(session_name(session))) > 0)
         g_usleep(2000);
     /* That is how a live reader learns that nothing more will come. */
-    if (code >= 0 && session->relay)
+    if (code >= 0 && (session->relay || session->options->relay))
         code = lttng_destroy_session_no_wait(session_name(session));
     return MIN(code, 0);
 }

@@ -17,7 +17,14 @@ void reserve_standard_descriptors(void)
         close(fd);
 }
 
-void keep_only_descriptor(int fd, bool keeps_stderr)
+static bool is_among(const int *fds, int fd)
+{
+    while (*fds >= 0 && *fds != fd)
+        fds++;
+    return *fds >= 0;
+}
+
+void keep_only_descriptors(const int *kept, bool keeps_stderr)
 {
     int null = open("/dev/null", O_RDWR);
     g_autoptr(GPtrArray) names = list_directory("/proc/self/fd");
@@ -27,7 +34,7 @@ void keep_only_descriptor(int fd, bool keeps_stderr)
     for (guint i = 0; names && i < names->len; i++) {
         int other = (int)g_ascii_strtoll(names->pdata[i], NULL, 10);
 
-        if (other > STDERR_FILENO && other != fd)
+        if (other > STDERR_FILENO && !is_among(kept, other))
             close(other);
     }
 }

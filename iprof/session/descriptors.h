@@ -7,8 +7,8 @@
 /* If 0, 1 or 2 is closed, holds its place until exec, so that no file of ours lands there. */
 void reserve_standard_descriptors(void);
 
-/* Closes everything but `fd`. Standard error stays if asked. */
-void keep_only_descriptor(int fd, bool keeps_stderr);
+/* Closes everything but `kept`, which ends with -1. Standard error stays if asked. */
+void keep_only_descriptors(const int *kept, bool keeps_stderr);
 
 /* LTTng and babeltrace2 hold a descriptor for each stream. */
 void raise_descriptor_limit(void);

@@ -1,5 +1,6 @@
 #include "guardian.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -87,7 +88,7 @@ static char *start(struct session *session, struct health *health)
 
     char *failure = daemon_start(session);
 
-    if (!failure && session->options->visualize)
+    if (!failure && is_watched(session->options))
         failure = relay_start(session);
     if (failure)
         return failure;
@@ -95,6 +96,10 @@ static char *start(struct session *session, struct health *health)
 
     const char *problem = command(session, health, control_start);
 
+    if (problem && session->options->relay)
+        return g_strdup_printf("cannot stream to %s (%s); check that lttng-relayd runs there, and "
+                               "listens on more than loopback",
+                               session->options->relay, problem);
     return problem ? g_strdup_printf(
                          "cannot start the LTTng session (%s); see iprof --check --debug", problem)
                    : NULL;
@@ -125,6 +130,21 @@ static char *watch(const struct session *session, struct health *health)
                                         : "iprof was killed, which ended the recording early");
 }
 
+/* mv, since it copies between file systems and removes nothing that has not arrived. */
+static void leave_scratch(const struct session *session)
+{
+    char *argv[] = {"mv", "--", session->ctf_directory, (char *)session->trace_directory, NULL};
+    g_autofree char *scratch = g_path_get_dirname(session->ctf_directory);
+    g_autofree char *note =
+        g_strdup_printf("part of the trace could not be moved, and is still in %s on %s", scratch,
+                        g_get_host_name());
+
+    g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                 NULL, NULL, NULL, NULL);
+    if (rmdir(scratch) && errno != ENOENT)
+        run_add_note(session->trace_directory, note);
+}
+
 void clean_up(const struct session *session, const char *problem)
 {
     daemon_kill(session);
@@ -132,8 +152,10 @@ void clean_up(const struct session *session, const char *problem)
     take_from_daemons(session->ctf_directory);
     remove_tree(session->home);
     /* A live session's timer closes packets at any time, so the signs mean nothing there. */
-    if (!problem && !session->options->visualize)
+    if (!problem && !is_watched(session->options))
         note_unfinished_packets(session);
+    if (session->options->scratch)
+        leave_scratch(session);
     run_file_finish(session->trace_directory, problem);
 }
 
@@ -148,7 +170,7 @@ void guard(struct session *session)
     for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
         signal(ignored[i], SIG_IGN);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    keep_only_descriptor(session->socket, is_debugging);
+    keep_only_descriptors((int[]){session->socket, -1}, is_debugging);
 
     g_autofree char *problem = start(session, &health);
     struct session_report report = {.daemon = session->daemon};

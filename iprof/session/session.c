@@ -41,21 +41,38 @@ static char *make_home(void)
     return NULL;
 }
 
+char *host_for_paths(void)
+{
+    return g_strcanon(g_strdup(g_get_host_name()), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_",
+                      '_');
+}
+
+static char *make_scratch(const char *parent)
+{
+    g_autofree char *absolute = g_canonicalize_filename(parent, NULL);
+    char *path = g_build_filename(absolute, "iprof-XXXXXX", NULL);
+
+    g_mkdir_with_parents(absolute, 0700);
+    g_mkdtemp(path);
+    return path;
+}
+
 char *session_start(struct session *session, const struct options *options,
                     const char *trace_directory)
 {
-    g_autofree char *host =
-        g_strcanon(g_strdup(g_get_host_name()), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '_');
+    g_autofree char *host = host_for_paths();
+    g_autofree char *scratch =
+        options->scratch ? make_scratch(options->scratch) : g_strdup(trace_directory);
     struct session_report report = {0};
     int ends[2];
 
     session->options = options;
-    session->buffers = buffers_here(options->visualize);
+    session->buffers = buffers_here(session->ranks, is_watched(options));
     session->trace_directory = trace_directory;
-    session->ctf_directory = g_strdup_printf("%s/host-%s", trace_directory, host);
+    session->ctf_directory = g_strdup_printf("%s/host-%s", scratch, host);
     if (mkdir(session->ctf_directory, 0700) ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-        return g_strdup_printf("cannot prepare %s: %s; use another --trace-output", trace_directory,
+        return g_strdup_printf("cannot prepare %s: %s; use another directory", scratch,
                                strerror(errno));
     session->home = make_home();
     if (!session->home)
@@ -82,7 +99,7 @@ char *session_start(struct session *session, const struct options *options,
 
 const char *session_name(const struct session *session)
 {
-    return strrchr(session->home, '/') + 1;
+    return session->name ? session->name : strrchr(session->home, '/') + 1;
 }
 
 void session_stop(struct session *session)

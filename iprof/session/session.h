@@ -14,7 +14,9 @@ struct session {
     const struct options *options;
     char *daemon_path, *prompt_path;
     const char *trace_directory;
-    char *ctf_directory; /* within it; the daemons' working directory */
+    char *ctf_directory; /* the daemons' working directory: within it, or in a scratch directory */
+    const char *name;    /* of the LTTng session, if it should not be a random one */
+    unsigned ranks;      /* that will share it, if known */
     char *home;          /* LTTNG_HOME: sockets and logs */
     struct buffers buffers;
     pid_t guardian, daemon; /* the daemon leads the process group of LTTng's processes */
@@ -22,6 +24,9 @@ struct session {
     int ports[PORTS];
     int socket; /* between iprof and the guardian */
 };
+
+/* The host's name, safe in a file's. The caller frees it. */
+char *host_for_paths(void);
 
 /* Exits if LTTng is not installed. */
 void session_find_daemon(struct session *session);

@@ -7,6 +7,9 @@
 
 #define SYMBOLS_FILE "symbols.json"
 
+/* It has this many lines of source before and after each site. */
+enum { SOURCE_CONTEXT = 3 };
+
 /* How that file names a frame. The caller frees it. */
 static inline char *frame_key(const char *module, const char *build_id, uint64_t offset)
 {

@@ -6,7 +6,7 @@
 enum { CACHED_PLANS = 256 };
 
 struct planned_field {
-    char *label; /* NULL for a sequence's length */
+    char *name; /* NULL for a sequence's length */
     enum shape shape;
     const struct definition *definition;
     bool is_name; /* the id of the name that the record bears */
@@ -25,6 +25,7 @@ struct argument_writer {
     bool mangle;
     GHashTable *dictionaries; /* by backend and by the types that they come from */
     GHashTable *plans, *names;
+    GString *value;
     const struct plan *cached[CACHED_PLANS];
 };
 
@@ -57,7 +58,7 @@ static void free_plan(void *data)
     struct plan *plan = data;
 
     for (size_t i = 0; i < plan->type->field_count; i++)
-        g_free(plan->fields[i].label);
+        g_free(plan->fields[i].name);
     g_free(plan->opening);
     g_free(plan);
 }
@@ -67,6 +68,7 @@ struct argument_writer *argument_writer_new(bool mangle)
     struct argument_writer *writer = g_new0(struct argument_writer, 1);
 
     writer->mangle = mangle;
+    writer->value = g_string_new(NULL);
     writer->dictionaries =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)dictionary_free);
     writer->plans = g_hash_table_new_full(hash_plan, plans_equal, free_plan, NULL);
@@ -79,6 +81,7 @@ void argument_writer_free(struct argument_writer *writer)
     g_hash_table_unref(writer->plans);
     g_hash_table_unref(writer->dictionaries);
     g_hash_table_unref(writer->names);
+    g_string_free(writer->value, true);
     g_free(writer);
 }
 
@@ -147,7 +150,7 @@ static struct plan *make_plan(struct argument_writer *writer, const struct event
 
         if (i + 1 < type->field_count && field[1].is_sequence)
             continue;
-        planned->label = escaped(" ", field->name, ": ");
+        planned->name = escaped("", field->name, "");
         planned->shape = field->count == 1 ? SHAPE_ONE : SHAPE_ARRAY;
         planned->is_name = !type->function && !strcmp(field->name, "name");
         planned->definition = dictionary_find(plan->dictionary, field->name);
@@ -183,31 +186,45 @@ static const char *quoted_name(struct argument_writer *writer, const struct name
     return quoted;
 }
 
-void write_event(struct argument_writer *writer, const struct record *record, GString *to)
+void visit_fields(struct argument_writer *writer, const struct record *record,
+                  void (*visit)(const char *name, const GString *value, void *data), void *data)
 {
     const struct plan *plan = plan_for(writer, record->event);
     const unsigned char *at = record->event->payload;
-    bool is_first = true;
 
-    put_text(to, plan->opening);
     for (size_t i = 0; i < plan->type->field_count; i++) {
         const struct field *field = &plan->type->fields[i];
         const struct planned_field *planned = &plan->fields[i];
         size_t size = field->size * (field->is_sequence ? load_unsigned(at - 2, 2) : field->count);
 
         /* An empty sequence is a null pointer, or a result that a failed call never wrote. */
-        if (planned->label && size) {
-            put(to, ",", !is_first);
-            put_text(to, planned->label);
+        if (planned->name && size) {
+            writer->value->len = 0;
             if (planned->is_name)
-                put_text(to, quoted_name(writer, record->name));
+                put_text(writer->value, quoted_name(writer, record->name));
             else
                 write_value(
-                    to, plan->dictionary,
+                    writer->value, plan->dictionary,
                     &(struct value){planned->shape, planned->definition, at, size, field->size});
-            is_first = false;
+            visit(planned->name, writer->value, data);
         }
         at += size;
     }
+}
+
+static void write_field(const char *name, const GString *value, void *to)
+{
+    put(to, " ", 1);
+    put_text(to, name);
+    put(to, ": ", 2);
+    put(to, value->str, value->len);
+    put(to, ",", 1);
+}
+
+void write_event(struct argument_writer *writer, const struct record *record, GString *to)
+{
+    put_text(to, plan_for(writer, record->event)->opening);
+    visit_fields(writer, record, write_field, to);
+    to->len -= to->str[to->len - 1] == ',';
     put_text(to, " }");
 }

@@ -101,6 +101,7 @@ static void clear(struct view *view)
 const struct view_class print_view = {
     .size = sizeof(struct print),
     .needs_events = true,
+    .shows_at_once = true,
     .start = start,
     .consume = consume,
     .finish = finish,

@@ -233,7 +233,8 @@ bt_component_class_sink_consume_method_status sink_consume(bt_self_component_sin
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_AGAIN:
         /* A live source has nothing for now: show what there is. */
         outlet_flush(&sink->outlet);
-        output_flush(&sink->view->output);
+        if (sink->class->shows_at_once)
+            output_flush(&sink->view->output);
         return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_AGAIN;
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_END:
         return end(self, &error);

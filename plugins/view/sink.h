@@ -26,6 +26,7 @@ struct view_class {
     size_t size; /* of a struct that starts with a struct view, and is zeroed */
     const struct parameter *parameters[2]; /* either may be NULL */
     bool needs_events;
+    bool shows_at_once;               /* its output is flushed whenever a live source pauses */
     void (*start)(struct view *view); /* before its parameters are read */
     void (*open)(struct view *view);  /* after; optional */
     void (*consume)(struct view *view, const struct record *records, size_t count);

@@ -28,6 +28,7 @@ SETTINGS = {
     "library": 1,
     "loose-name": 1,
     "not-variadic": 1,
+    "off-if": 1,
     "other-name": 2,
     "missing": 1,
     "needs": 1,

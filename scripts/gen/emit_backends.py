@@ -21,6 +21,7 @@ def write(apis: list[Annotations], built: list[str], path: Path) -> None:
                 f".libraries = {_list(api.words('library'))},",
                 f'.variable = "{"".join(api.words("variable")[:1])}",',
                 f'.old_variable = "{"".join(api.words("variable")[1:2])}",',
+                f'.off_if = "{api.text("off-if")}",',
                 f'.loose_name = "{api.text("loose-name")}",',
                 f".runtime_files = {_list(api.words('runtime-files'))},",
                 f".runtime_functions = {_list(api.words('runtime-functions'))},",

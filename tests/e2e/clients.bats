@@ -11,7 +11,7 @@ setup() {
 # same counts. Functions that the loader answers itself never reach a layer.
 agrees() {
     COUNTS=counts.txt OPENCL_LAYERS=$WORKLOADS/libopencl_counter.so "${LIMIT[@]}" "${@:2}" >plain.txt
-    summarise -f "${@:2}" >traced.txt
+    summarise -f -b cl "${@:2}" >traced.txt
     diff <(sed -E "$1" plain.txt) <(sed -E "$1" traced.txt)
     diff <(awk '$2 { print }' counts.txt | sort) \
         <(jq -r '.host["1"].data | del(.Total) | to_entries[] | "\(.key) \(.value.call)"' summary.json | sort)

@@ -56,7 +56,7 @@ static void buffers_fit_the_room_that_there_is(void **state)
     for (int round = 0; round < 10000; round++) {
         uint64_t cpus = 1 + (uint64_t)random_below(256),
                  free_bytes = (64 + (uint64_t)random_below(1 << random_below(20))) << 20;
-        struct buffers buffers = buffers_choose(free_bytes, cpus, false);
+        struct buffers buffers = buffers_choose(free_bytes, cpus, 1, false);
 
         assert_true(buffers.packet_count >= 2 && buffers.packet_bytes >= 65536);
         assert_true(buffers.packet_bytes * buffers.packet_count * cpus *

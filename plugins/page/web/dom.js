@@ -1,0 +1,35 @@
+// Building elements. All that comes from a trace goes in as text, never as markup.
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} kind a tag, with any classes after dots @param {...(Node|string)} children */
+function make(kind, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const element = document.createElement(tag);
+  element.className = classes.join(" ");
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} name */
+function nameCell(name) {
+  return Object.assign(make("td.name", name), { title: name });
+}
+
+/** @param {string[]} headings @param {string[][]} rows the first cell of each is a name */
+function plainTable(headings, rows) {
+  const body = rows.map(([name, ...cells]) => make("tr", nameCell(name), ...cells.map((cell) => make("td", cell))));
+  return make("div.scroll", make("table", make("tr", ...headings.map((heading) => make("th", heading))), ...body));
+}
+
+/**
+ * Hides the element if there is nothing for it.
+ * @param {string} id @param {(Node|string)[]} children
+ */
+function fill(id, children) {
+  byId(id).replaceChildren(...children);
+  byId(id).hidden = !children.length;
+}

@@ -1,0 +1,140 @@
+// Draws the timeline: an axis, the strips of threads and queues, and the charts, all on one scale.
+
+/** @typedef {{begin: number, end: number}} Span */
+/** @typedef {{top: number, bottom: number, describe: (time: number, slack: number) => string}} Band */
+/** @typedef {{pen: CanvasRenderingContext2D, width: number, span: Span, colour: (name: string) => string}} Scene */
+
+const [AXIS_HEIGHT, TITLE_HEIGHT, LANE_HEIGHT, CHART_HEIGHT, BLOCK_NUMBERS] = [20, 19, 21, 28, 5];
+const HUES = [222, 168, 28, 282, 196, 346, 132, 256, 12, 44];
+
+/** @param {Scene} scene @param {number} time */
+function across({ width, span }, time) {
+  return ((time - span.begin) / (span.end - span.begin)) * width;
+}
+
+/** @param {Scene} scene @param {number} height */
+function drawAxis(scene, height) {
+  const { pen, span } = scene;
+  const rough = ((span.end - span.begin) * 110) / scene.width;
+  const power = 10 ** Math.floor(Math.log10(Math.max(rough, 1)));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) || 10);
+  const [unit, size] = SCALES.ns.slice(0, 4).filter((scale, i) => !i || span.end >= scale[1]).slice(-1)[0];
+  for (let time = Math.ceil(span.begin / step) * step; time < span.end; time += step) {
+    pen.fillStyle = scene.colour("--line");
+    pen.fillRect(Math.round(across(scene, time)), 0, 1, height);
+    pen.fillStyle = scene.colour("--quiet");
+    pen.fillText(`${(time / size).toFixed(Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9)))} ${unit}`, across(scene, time) + 4, 11);
+  }
+}
+
+/** @param {Scene} scene @param {string} text @param {number} top @param {string} colour */
+function drawTitle({ pen, ...scene }, text, top, colour) {
+  pen.fillStyle = scene.colour(colour);
+  pen.fillText(text, 3, top + TITLE_HEIGHT - 5);
+}
+
+/** @param {Scene} scene @param {number[]} lane @param {string[]} names @param {number} top */
+function drawLane(scene, lane, names, top) {
+  const { pen } = scene;
+  const light = scene.colour("--light");
+  let drawn = -1;
+  for (let i = 0; i < lane.length; i += BLOCK_NUMBERS) {
+    const left = Math.max(across(scene, lane[i]), 0);
+    const right = Math.min(across(scene, lane[i] + lane[i + 1]), scene.width);
+    if (right < left || (right <= drawn && left > drawn - 1)) continue;
+    const width = Math.max(right - left - (right - left > 3 ? 1 : 0), 1);
+    const isMerged = lane[i + 3] > 1;
+    pen.globalAlpha = isMerged ? 0.4 + (0.6 * lane[i + 4]) / (lane[i + 1] || 1) : 1;
+    pen.fillStyle = `hsl(${HUES[lane[i + 2] % HUES.length]} 58% ${light})`;
+    pen.fillRect(left, top, width, LANE_HEIGHT - 2);
+    pen.globalAlpha = 1;
+    drawn = Math.ceil(left + width);
+    if (width < 34) continue;
+    const label = isMerged ? `${lane[i + 3]} merged` : names[lane[i + 2]];
+    const room = Math.floor((width - 8) / 6.4);
+    pen.fillStyle = "#fff";
+    pen.fillText(label.length > room ? `${label.slice(0, room - 1)}…` : label, left + 4, top + 13, width - 6);
+  }
+}
+
+/** @param {number[]} lane @param {string[]} names @returns {Band["describe"]} */
+function describeLane(lane, names) {
+  return (time, slack) => {
+    let [best, nearest] = [-1, slack];
+    for (let i = 0; i < lane.length; i += BLOCK_NUMBERS) {
+      const distance = Math.max(lane[i] - time, time - lane[i] - lane[i + 1], 0);
+      if (distance < nearest) [best, nearest] = [i, distance];
+    }
+    if (best < 0) return "";
+    const [begin, duration, name, count, busy] = lane.slice(best, best + BLOCK_NUMBERS);
+    const when = `${format(duration, "ns")}, at ${format(begin, "ns")}`;
+    return count > 1 ? `${format(count, "count")} merged, the longest ${names[name]}\nbusy for ${format(busy, "ns")} of ${when}` : `${names[name]}\n${when}`;
+  };
+}
+
+/** @param {Scene} scene @param {Chart} chart @param {number} top */
+function drawChart(scene, { title, unit, step, values }, top) {
+  const { pen, span } = scene;
+  const first = Math.max(Math.floor(span.begin / step), 0);
+  const shown = values.slice(first, Math.ceil(span.end / step));
+  const most = Math.max(...shown, 0);
+  const bottom = top + TITLE_HEIGHT + CHART_HEIGHT;
+  drawTitle(scene, `${title}, up to ${format(most, unit)}`, top, "--quiet");
+  pen.beginPath();
+  pen.moveTo(across(scene, first * step), bottom);
+  shown.forEach((value, i) => {
+    const y = bottom - (CHART_HEIGHT * value) / (unit === "share" ? Math.max(most, 1) : most || 1);
+    pen.lineTo(across(scene, (first + i) * step), y);
+    pen.lineTo(across(scene, (first + i + 1) * step), y);
+  });
+  pen.lineTo(across(scene, (first + shown.length) * step), bottom);
+  pen.fillStyle = scene.colour("--wash");
+  pen.strokeStyle = scene.colour("--accent");
+  pen.fill();
+  pen.stroke();
+}
+
+/**
+ * Lays everything out from the top.
+ * @param {Data} data
+ */
+function layOut({ timeline, charts }) {
+  /** @type {((scene: Scene) => void)[]} */
+  const parts = [];
+  /** @type {Band[]} */
+  const bands = [];
+  let height = AXIS_HEIGHT;
+  const add = (/** @type {number} */ size, /** @type {(scene: Scene, top: number) => void} */ draw, /** @type {Band["describe"]} */ describe = () => "") => {
+    const top = height;
+    parts.push((scene) => draw(scene, top));
+    bands.push({ top, bottom: (height += size), describe });
+  };
+  const hasProcesses = new Set(timeline.strips.map((strip) => strip.process)).size > 1;
+  timeline.strips.forEach((strip, i) => {
+    if (hasProcesses && (!i || timeline.strips[i - 1].process !== strip.process)) add(TITLE_HEIGHT, (scene, top) => drawTitle(scene, strip.process, top, "--text"));
+    add(TITLE_HEIGHT, (scene, top) => drawTitle(scene, strip.title, top, "--quiet"));
+    for (const lane of strip.lanes) add(LANE_HEIGHT, (scene, top) => drawLane(scene, lane, timeline.names, top), describeLane(lane, timeline.names));
+  });
+  for (const chart of charts) {
+    const describe = (/** @type {number} */ time) => `${chart.title}: ${format(chart.values[Math.floor(time / chart.step)] || 0, chart.unit)}`;
+    add(TITLE_HEIGHT + CHART_HEIGHT + 1, (scene, top) => drawChart(scene, chart, top), describe);
+  }
+  return { parts, bands, height };
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Data} data @param {Span} span @returns {Band[]} */
+function drawTimeline(canvas, data, span) {
+  const { parts, bands, height } = layOut(data);
+  const style = getComputedStyle(canvas);
+  const width = canvas.clientWidth;
+  const density = Math.min(window.devicePixelRatio, 16000 / height); // Browsers refuse taller canvases.
+  Object.assign(canvas, { width: width * density, height: height * density });
+  canvas.style.height = `${height}px`;
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const scene = { pen, width, span, colour: (/** @type {string} */ name) => style.getPropertyValue(name) };
+  pen.scale(density, density);
+  pen.font = `11px ${style.fontFamily}`;
+  drawAxis(scene, height);
+  for (const part of parts) part(scene);
+  return bands;
+}

@@ -1,0 +1,36 @@
+// Figures as people read them.
+
+/** @type {Record<string, [string, number][]>} */
+const SCALES = {
+  ns: [["ns", 1], ["µs", 1e3], ["ms", 1e6], ["s", 1e9], ["min", 6e10], ["h", 3.6e12]],
+  bytes: [["B", 1], ["kB", 1e3], ["MB", 1e6], ["GB", 1e9], ["TB", 1e12]],
+  calls: [["", 1], ["k", 1e3], ["M", 1e6]],
+};
+
+/** @param {number} value @param {Unit} unit @returns {string} */
+function format(value, unit) {
+  if (unit === "count") return Math.round(value).toLocaleString("en-US");
+  if (unit === "share") return `${(100 * value).toFixed(1)}%`;
+  const [base, per] = unit.split("/");
+  const [name, size] = SCALES[base].filter((scale, i) => !i || value >= 0.9995 * scale[1]).slice(-1)[0];
+  return `${Number((value / size).toPrecision(3))} ${name}${per ? `/${per}` : ""}`;
+}
+
+/** @param {number} count @param {string} one @param {string} [many] */
+function counted(count, one, many = `${one}s`) {
+  return `${format(count, "count")} ${count === 1 ? one : many}`;
+}
+
+/** @param {string} path */
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/**
+ * Without a stack, the call stands for the site.
+ * @param {Located} site
+ */
+function siteText(site) {
+  if (!site.function) return site.name;
+  return site.file ? `${site.function} (${baseName(site.file)}:${site.line})` : site.function;
+}

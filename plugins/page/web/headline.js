@@ -1,0 +1,45 @@
+// What happened, in a few figures; what the trace lacks; and the advice.
+
+/** @param {string} title @param {string} value @param {string} detail @param {string} [tone] */
+function figure(title, value, detail, tone = "plain") {
+  return make("div.card", make("span.quiet", title), make(`strong.${tone}`, value), make("small.quiet", detail));
+}
+
+/** @param {Data} data */
+function showTitle({ metadata, scope }) {
+  const [first = "No traced call", ...others] = metadata.commands;
+  const command = first.replace(/^\S*\//, "");
+  const hosts = scope.hostnames === 1 ? metadata.hostnames[0] : counted(scope.hostnames, "host");
+  const workers = scope.ranks ? counted(scope.ranks, "rank") : counted(scope.processes, "process", "processes");
+  document.title = `${command} · iprof`;
+  byId("command").textContent = others.length ? `${command} and ${others.length} more` : command;
+  byId("where").textContent = [hosts, workers, counted(scope.threads, "thread"), ...metadata.devices.slice(0, 2)].join(" · ");
+}
+
+/** @param {Data} data */
+function showFigures({ figures, gaps, has_sums, running }) {
+  const wall = (running ? Math.max(running.now, figures.end) : figures.end) - figures.begin;
+  const unknown = has_sums ? "not kept in summary mode" : figures.devices ? "" : "no device time was recorded";
+  const busy = figures.busy / Math.max(figures.devices, 1);
+  fill("figures", [
+    figure("Wall time", format(wall, "ns"), has_sums ? "between the first and last totals" : `from the first of ${counted(figures.calls, "call")}`),
+    figure("Device busy", unknown ? "–" : format(busy / (wall || 1), "share"), unknown || `${format(busy, "ns")}${figures.devices > 1 ? " a device" : ""}, ${counted(figures.kernels, "kernel")}`),
+    figure("Time in transfers", unknown ? "–" : format(figures.in_transfers, "ns"), unknown || `${format(figures.bytes, "bytes")} moved`),
+    figure("Trace", gaps ? "Partial" : "Complete", gaps ? "see below" : running ? "so far" : "nothing is missing or suspect", gaps ? "warn" : "good"),
+  ]);
+  fill("gaps", gaps ? [gaps.trim()] : []);
+}
+
+/** @param {Finding} finding */
+function findingElement(finding) {
+  const bytes = finding.bytes ? `, ${format(finding.bytes, "bytes")}` : "";
+  const site = finding.function ? `, at ${siteText(finding)}` : "";
+  const evidence = make("p", make("strong", finding.rule), " ", make("code", finding.name), ` ${counted(finding.count, "time")}${bytes}${site}`);
+  return make("div.finding", make("strong", `≤ ${format(finding.time, "ns")}`), make("div", evidence, make("p.quiet", finding.remedy)));
+}
+
+/** @param {Data} data */
+function showAdvice({ advice }) {
+  const findings = advice && advice.length ? advice.map(findingElement) : [make("p.quiet", "No findings.")];
+  fill("advice", advice ? [make("h2", "Advice"), ...findings] : []);
+}

@@ -1,0 +1,46 @@
+// Where the memory went, and the lines that asked for it.
+
+/** @param {string} file @param {Record<string, string>} lines @param {Site[]} sites */
+function annotatedSource(file, lines, sites) {
+  const rows = Object.entries(lines).flatMap(([number, text], i, all) => {
+    const here = sites.filter((site) => site.file === file && site.line === Number(number));
+    const total = (/** @type {"bytes"|"live"} */ key) => here.reduce((sum, site) => sum + site[key], 0);
+    const leaked = total("live") ? `, ${format(total("live"), "bytes")} never freed` : "";
+    const row = make(here.length ? "tr.site" : "tr", make("td", here.length ? format(total("bytes"), "bytes") + leaked : ""), make("td", number), make("td", text));
+    return i && Number(all[i - 1][0]) + 1 < Number(number) ? [make("tr", make("td"), make("td", "⋮"), make("td")), row] : [row];
+  });
+  return [make("h3", file), make("div.scroll", make("table.source", ...rows))];
+}
+
+/** @param {string} title @param {Mishap[]} mishaps */
+function mishapTable(title, mishaps) {
+  const rows = mishaps.map((mishap) => [siteText(mishap), mishap.name + (mishap.kind ? ` (${mishap.kind})` : ""), format(mishap.count, "count")]);
+  return rows.length ? [make("h3", title), plainTable(["Site", "Call", "Count"], rows)] : [];
+}
+
+/** @param {Data} data */
+function showMemory({ memory, sources }) {
+  if (!memory) return fill("memory", []);
+  const bytes = (/** @type {number[]} */ ...sizes) => sizes.map((size) => format(size, "bytes"));
+  const spaces = memory.spaces.map((space) => [
+    `${space.backend} ${space.space}${space.device ? ` (${space.device})` : ""}`,
+    format(space.allocations, "count"),
+    ...bytes(space.bytes, space.peak, space.live),
+  ]);
+  const sites = memory.sites.map((site) => [
+    siteText(site) + (site.label ? ` “${site.label}”` : ""),
+    site.space,
+    format(site.allocations, "count"),
+    ...bytes(site.bytes, site.at_peak, site.live),
+    site.lifetime ? format(site.lifetime.mean, "ns") : "–",
+  ]);
+  return fill("memory", [
+    make("h2", "Memory"),
+    plainTable(["Space", "Allocations", "Bytes", "Peak", "Never freed"], spaces),
+    make("h3", "Sites"),
+    plainTable(["Site", "Space", "Allocations", "Bytes", "At peak", "Never freed", "Mean lifetime"], sites),
+    ...mishapTable("Failed allocations", memory.failed),
+    ...mishapTable("Bad frees", memory.bad_frees),
+    ...Object.entries(sources).flatMap(([file, lines]) => annotatedSource(file, lines, memory.sites)),
+  ]);
+}
