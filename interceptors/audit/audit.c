@@ -80,7 +80,7 @@ static bool has_version(const struct elf_file *file, const char *name)
 {
     const char *version;
 
-    for (size_t i = 0; (version = elf_version(file, i)); i++)
+    for (size_t i = 0; (version = elf_symbol_version(file, i)); i++)
         if (!strcmp(version, name))
             return true;
     return false;
@@ -99,7 +99,7 @@ static bool can_replace(const struct elf_file *shim, const struct elf_file *real
                    elf_soname(shim));
         return false;
     }
-    for (size_t i = 0; (version = elf_version(real, i)); i++) {
+    for (size_t i = 0; (version = elf_symbol_version(real, i)); i++) {
         if (!has_version(shim, version)) {
             iprof_note("%s was not traced: it has the symbol version %s, which iprof's "
                        "annotation file for it does not list",

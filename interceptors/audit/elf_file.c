@@ -100,7 +100,7 @@ const char *elf_soname(const struct elf_file *file)
     return offset ? string(file, offset) : "";
 }
 
-const char *elf_version(const struct elf_file *file, size_t index)
+const char *elf_symbol_version(const struct elf_file *file, size_t index)
 {
     ElfW(Addr) address = dynamic_value(file, DT_VERDEF);
     const ElfW(Verdef) * version;

@@ -27,6 +27,6 @@ void elf_close(struct elf_file *file);
 const char *elf_soname(const struct elf_file *file);
 
 /* The names of the versions that it defines, from 0 on; then NULL. */
-const char *elf_version(const struct elf_file *file, size_t index);
+const char *elf_symbol_version(const struct elf_file *file, size_t index);
 
 #endif

@@ -2,10 +2,12 @@
  */
 #define __CUDA_API_VERSION_INTERNAL
 #include <cuda.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "heap.h"
 #include "simulator.h"
 
 #pragma GCC diagnostic ignored "-Waddress"
@@ -55,6 +57,7 @@ CUresult cuCtxGetDevice(CUdevice *device) { return sim_current ? (*device = sim_
 CUresult cuCtxGetId(CUcontext context, unsigned long long *id) { ANSWER(id, ((struct sim_context *)context)->serial); }
 CUresult cuCtxSynchronize(void) { return sim_context_wait(sim_current); }
 CUresult cuCtxDestroy_v2(CUcontext context) { return context ? sim_context_end((struct sim_context *)context) : SIM_INVALID_VALUE; }
+
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) { return 0; }
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) { ANSWER(value, 1024); }
 CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) { return 0; }
@@ -113,10 +116,27 @@ static CUresult copy(int result, CUdeviceptr to, const void *from, size_t size)
 
 #define BYTES_OF(p) ((p) ? (p)->WidthInBytes * (p)->Height * (p)->Depth : 0)
 
-CUresult cuMemAlloc_v2(CUdeviceptr *pointer, size_t size) { ANSWER(pointer, (CUdeviceptr)calloc(1, size)); }
-CUresult cuMemFree_v2(CUdeviceptr pointer) { free((void *)pointer); return 0; }
-CUresult cuMemAllocHost_v2(void **pointer, size_t size) { ANSWER(pointer, calloc(1, size)); }
-CUresult cuMemFreeHost(void *pointer) { free(pointer); return 0; }
+CUresult cuMemAlloc_v2(CUdeviceptr *pointer, size_t size) { return heap_allocate(pointer, size); }
+CUresult cuMemAllocManaged(CUdeviceptr *pointer, size_t size, unsigned flags) { return heap_allocate(pointer, size); }
+CUresult cuMemAllocAsync(CUdeviceptr *pointer, size_t size, CUstream stream) { return heap_allocate(pointer, size); }
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *pointer, size_t size, CUmemoryPool pool, CUstream stream) { return heap_allocate(pointer, size); }
+CUresult cuMemAllocPitch_v2(CUdeviceptr *pointer, size_t *pitch, size_t width, size_t height, unsigned element) { return heap_allocate_rows(pointer, pitch, width, height); }
+CUresult cuMemFree_v2(CUdeviceptr pointer) { return heap_free(pointer); }
+CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream stream) { return heap_free(pointer); }
+CUresult cuMemAllocHost_v2(void **pointer, size_t size) { return heap_allocate(pointer, size); }
+CUresult cuMemFreeHost(void *pointer) { return heap_free((uintptr_t)pointer); }
+CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) { return 0; }
+CUresult cuMemHostUnregister(void *pointer) { return getenv("TEST_DRIVER_KEEPS_PINNED") ? SIM_INVALID_VALUE : 0; }
+CUresult cuArray3DCreate_v2(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape) { return heap_allocate(array, 1); }
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels) { return heap_allocate(array, 1); }
+CUresult cuArrayDestroy(CUarray array) { return heap_free((uintptr_t)array); }
+CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *kind, unsigned long long flags) { return heap_allocate(handle, 1); }
+CUresult cuMemMap(CUdeviceptr at, size_t size, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags) { return 0; }
+CUresult cuMemUnmap(CUdeviceptr at, size_t size) { return 0; }
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) { return 0; }
+CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *size, CUdeviceptr pointer) { *base = pointer; ANSWER(size, malloc_usable_size((void *)pointer)); }
+CUresult cuProfilerStart(void) { return 0; }
+CUresult cuProfilerStop(void) { return 0; }
 CUresult cuMemGetInfo_v2(size_t *left, size_t *total) { *left = (size_t)8 << 30; ANSWER(total, *left); }
 CUresult cuMemGetAllocationGranularity(size_t *size, const CUmemAllocationProp *kind, CUmemAllocationGranularity_flags flags) { ANSWER(size, 4096); }
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size) { return copy(sim_run_and_wait(NULL, SIM_COPY, size), to, from, size); }

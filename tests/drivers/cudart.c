@@ -34,6 +34,11 @@ cudaError_t cudaMalloc(void **pointer, size_t size)
     return DRIVER(cuMemAlloc, (CUdeviceptr *)pointer, size);
 }
 
+cudaError_t cudaFree(void *pointer)
+{
+    return DRIVER(cuMemFree, (CUdeviceptr)pointer);
+}
+
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
 {
     return DRIVER(cuMemcpyHtoD, (CUdeviceptr)to, from, size);

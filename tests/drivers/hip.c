@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "heap.h"
 #include "simulator.h"
 #include "tracepoints/hip_extras.h"
 
@@ -91,7 +92,16 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { RETURN(sim_eve
 hipError_t hipEventQuery(hipEvent_t event) { RETURN(sim_event_wait(event, false)); }
 hipError_t hipEventElapsedTime(float *elapsed_ms, hipEvent_t from, hipEvent_t to) { RETURN(sim_event_elapsed(elapsed_ms, from, to)); }
 
-hipError_t hipMalloc(void **pointer, size_t size) { ANSWER(pointer, calloc(1, size)); }
+hipError_t hipMalloc(void **pointer, size_t size) { RETURN(heap_allocate(pointer, size)); }
+hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) { RETURN(heap_allocate(pointer, size)); }
+hipError_t hipMallocAsync(void **pointer, size_t size, hipStream_t stream) { RETURN(heap_allocate(pointer, size)); }
+hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags) { RETURN(heap_allocate(pointer, size)); }
+hipError_t hipMalloc3D(hipPitchedPtr *made, hipExtent extent) { RETURN(heap_allocate_rows(&made->ptr, &made->pitch, extent.width, extent.height * extent.depth)); }
+hipError_t hipMallocArray(hipArray_t *array, const hipChannelFormatDesc *bits, size_t width, size_t height, unsigned flags) { RETURN(heap_allocate(array, 1)); }
+hipError_t hipFree(void *pointer) { RETURN(heap_free((uintptr_t)pointer)); }
+hipError_t hipFreeArray(hipArray_t array) { RETURN(heap_free((uintptr_t)array)); }
+hipError_t hipProfilerStart(void) { RETURN(hipErrorNotSupported); }
+hipError_t hipProfilerStop(void) { RETURN(hipErrorNotSupported); }
 hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) { RETURN(sim_run_and_wait(NULL, SIM_COPY, size)); }
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream) { RETURN(run(stream, SIM_COPY, size)); }
 hipError_t hipMemcpyAsync_spt(void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream) { RETURN(run(OWN(stream), SIM_COPY, size)); }

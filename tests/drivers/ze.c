@@ -186,6 +186,8 @@ static ze_result_t query_event(ze_event_handle_t event) { return wait_for_event(
 static ze_result_t event_times(ze_event_handle_t event, ze_kernel_timestamp_result_t *times) { return !event->has_timestamps ? ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT : query_event(event) ? ZE_RESULT_NOT_READY : (*times = event->times, 0); }
 
 static ze_result_t allocate(ze_context_handle_t c, const ze_host_mem_alloc_desc_t *kind, size_t size, size_t alignment, void **made) { ANSWER(made, calloc(1, size)); }
+static ze_result_t allocate_device(ze_context_handle_t c, const ze_device_mem_alloc_desc_t *kind, size_t size, size_t alignment, ze_device_handle_t d, void **made) { ANSWER(made, calloc(1, size)); }
+static ze_result_t allocate_shared(ze_context_handle_t c, const ze_device_mem_alloc_desc_t *a, const ze_host_mem_alloc_desc_t *b, size_t size, size_t alignment, ze_device_handle_t d, void **made) { ANSWER(made, calloc(1, size)); }
 static ze_result_t release(ze_context_handle_t c, void *pointer) { free(pointer); return 0; }
 static ze_result_t make_image(ze_context_handle_t c, ze_device_handle_t d, const ze_image_desc_t *kind, ze_image_handle_t *made) { size_t *pixels = malloc(sizeof(*pixels)); *pixels = kind->width * kind->height; ANSWER(made, (void *)pixels); }
 static ze_result_t log_text(ze_module_build_log_handle_t log, size_t *size, char *to) { return give_text((const char *)log, size, to); }
@@ -218,8 +220,8 @@ TABLE(CommandList, command_list, .pfnCreate = make_regular, .pfnCreateImmediate 
 TABLE(EventPool, event_pool, .pfnCreate = make_pool, .pfnDestroy = NOTHING)
 TABLE(Event, event, .pfnCreate = make_event, .pfnDestroy = destroy_event, .pfnHostSignal = signal_event, .pfnHostSynchronize = wait_for_event,
       .pfnQueryStatus = query_event, .pfnHostReset = reset_event, .pfnQueryKernelTimestamp = event_times)
-TABLE(Mem, mem, .pfnAllocHost = allocate, .pfnFree = release)
-TABLE(Image, image, .pfnCreate = make_image)
+TABLE(Mem, mem, .pfnAllocHost = allocate, .pfnAllocDevice = allocate_device, .pfnAllocShared = allocate_shared, .pfnFree = release)
+TABLE(Image, image, .pfnCreate = make_image, .pfnDestroy = NOTHING)
 TABLE(Module, module, .pfnCreate = make_module, .pfnGetNativeBinary = native_code)
 TABLE(ModuleBuildLog, module_build_log, .pfnDestroy = NOTHING, .pfnGetString = log_text)
 TABLE(Kernel, kernel, .pfnCreate = make_kernel, .pfnSetGroupSize = NOTHING, .pfnSetArgumentValue = NOTHING)

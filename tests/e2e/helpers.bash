@@ -30,6 +30,18 @@ needs_root() {
     [[ $(id -u) == 0 ]] || skip "it needs root"
 }
 
+# For the workloads that link every runtime.
+use_all_devices() {
+    for api in opencl cuda hip ze; do
+        use_device "$api" false
+    done
+}
+
+# The number of the line in a workload whose comment has this word.
+line_of() {
+    grep -nE "(/\* $2 \*/|// $2)$" "$SOURCE/tests/workloads/$1" | cut -d: -f1
+}
+
 # Traces into ./trace, and leaves the summary in summary.json.
 summarise() {
     rm -rf trace
@@ -38,8 +50,8 @@ summarise() {
 
 # Fails, showing the summary, unless the jq expression is true of it.
 holds() {
-    local definitions='def calls(f): .host["1"].data[f].call // 0; def notes: .completeness.notes | join(";");'
-    jq -e "$definitions $1" summary.json >/dev/null && return
+    local definitions='def calls(f): .host["1"].data[f].call // 0; def rows(key): .data | del(.Total) | map_values(.[key]); def notes: .completeness.notes | join(";");'
+    jq -e "${@:2}" "$definitions $1" summary.json >/dev/null && return
     echo "not true: $1"
     jq -c . summary.json
     return 1
@@ -107,7 +119,7 @@ pids_here() {
 }
 
 nothing_runs() {
-    [[ -z $(pids_here ^lttng-; pids_here ^trace-guardian; pids_here '^iprof$') ]]
+    [[ -z $(pids_here ^lttng-; pids_here ^trace-; pids_here '^iprof$') ]]
 }
 
 # use_device API COMMAND...: puts the test drivers in the real ones' place. Under `make check-gpu` it

@@ -1,0 +1,108 @@
+# Findings, and the comparison of two runs.
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+
+setup() {
+    common_setup
+    use_all_devices
+}
+
+# finds SCENARIO RULE NAME COUNT BYTES: in the bad program, alone; and nothing in the mended one.
+finds() {
+    summarise --advice "$WORKLOADS/advised" "$1" good
+    holds '.advice == []'
+    summarise --advice "$WORKLOADS/advised" "$1" bad
+    holds ".advice | map([.rule, .name, .count, .bytes]) == [[\"$2\", \"$3\", $4, $5]] and .[0].time > 0"
+}
+
+trips() {
+    finds "$1" "$@"
+}
+
+MIB=$((1 << 20))
+
+@test "duplicate-transfer" {
+    trips duplicate-transfer clEnqueueWriteBuffer 10 $((10 * MIB))
+    finds resets duplicate-transfer clEnqueueReadBuffer 1 $MIB
+}
+
+@test "round-trip" {
+    trips round-trip clEnqueueWriteBuffer 10 $((10 * MIB))
+}
+
+@test "unused-transfer" {
+    trips unused-transfer clEnqueueWriteBuffer 11 $((11 * MIB))
+}
+
+@test "repeated-allocation" {
+    trips repeated-allocation clCreateBuffer 10 $((10 * MIB))
+}
+
+@test "unused-allocation" {
+    trips unused-allocation clCreateBuffer 1 $MIB
+}
+
+@test "small-transfers" {
+    trips small-transfers clEnqueueWriteBuffer 100 6400
+}
+
+@test "pageable-transfer" {
+    trips pageable-transfer cuMemcpyHtoD_v2 10 $((10 * MIB))
+    holds '.advice[0].time == .device.data.cuMemcpyHtoD_v2.time'
+}
+
+@test "sync-per-launch" {
+    trips sync-per-launch clFinish 100 0
+}
+
+@test "short-kernels" {
+    trips short-kernels step 600 0
+}
+
+@test "idle-device" {
+    trips idle-device add '.[0].count' 0
+    holds '.advice[0] | .count >= 9 and .time >= 9e8'
+}
+
+@test "repeated-build" {
+    trips repeated-build clBuildProgram 3 0
+}
+
+@test "a finding has its site under --memory, and its remedy in the text" {
+    summarise --advice --memory "$WORKLOADS/advised" duplicate-transfer bad
+    holds '.advice | map(.function) == ["upload"]'
+    contains "$(iprof --advice -r trace)" 'duplicate-transfer: These bytes were already there'
+}
+
+@test "without --advice nothing is hashed, and the rules that need it stay silent" {
+    iprof --no-analysis --trace-output trace "$WORKLOADS/advised" duplicate-transfer bad
+    run -1 grep 'iprof:ends' <(babeltrace2 trace)
+    contains "$(iprof --advice -r trace)" $'no findings.\nThis run was recorded without --advice'
+}
+
+@test "--diff shows what changed, appeared and vanished, largest first" {
+    iprof --no-analysis --trace-output old "$WORKLOADS/advised" short-kernels bad
+    iprof --no-analysis --trace-output new "$WORKLOADS/advised" pageable-transfer good
+    iprof -j --diff old new >summary.json
+    holds '.device | map([.name, .status, .old_count, .new_count]) | sort == [["cuMemcpyHtoD_v2", "appeared", 0, 10], ["step", "changed", 600, 10]]'
+    holds ".traffic[0].change == 10 * $MIB and (.memory | map([.name, .new])) == [[\"cuda device 0\", $MIB], [\"cuda registered\", $MIB]]"
+    holds '.host | map(.change | fabs) | . == (sort | reverse)'
+    contains "$(iprof --diff new old)" 'vanished |'
+    [[ $(iprof --diff old old) == 'Nothing changed.' ]]
+}
+
+@test "--fail-above exits 1 on a regression, but not for rows under the floor" {
+    summary() {
+        jq -n "{schema: 1, device: {data: {large: {time: $1, call: 1}, tiny: {time: $2, call: 1}}}, completeness: {complete: true}}"
+    }
+    summary 100000000 1000 >old.json
+    summary 120000000 900000 >new.json
+    run -1 --separate-stderr iprof --diff old.json new.json --fail-above 10
+    [[ $stderr == 'iprof: 1 row grew by more than 10%' && $output == *'+20.00% |'* ]]
+    iprof --fail-above 25% --diff old.json new.json
+    iprof --fail-above 0 --diff new.json old.json
+    run -1 iprof --fail-above 25 --floor 100us --diff old.json new.json
+    refuses 125 'neither a trace nor a summary' iprof --diff old.json /etc/passwd
+    refuses 125 'compares two traces' iprof --diff old.json
+    refuses 125 'give a time, a size or both' iprof --floor 5 --diff old.json new.json
+}

@@ -1,0 +1,60 @@
+# Launchers and hosts for the tests of jobs.
+# shellcheck disable=SC2016,SC2034,SC2154 # inner shells expand these, and helpers.bash sets those
+
+export UCX_TLS=self,sm
+
+mpich() {
+    "${LIMIT[@]}" mpirun.mpich -launcher fork -hosts 127.0.0.1 -iface lo -n "$@"
+}
+
+openmpi() {
+    "${LIMIT[@]}" mpirun.openmpi --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca btl self,vader -n "$@"
+}
+
+build_mpi_work() {
+    "mpicc.$1" -w "$SOURCE/tests/workloads/mpi_work.c" -o mpi_work
+}
+
+# The MPI that the backend was built for, and the other one.
+choose_mpi() {
+    needs_backend mpi
+    OURS=mpich OTHER=openmpi
+    ! grep -qa 'libmpi\.so\.40' "$BUILD/lib/iprof/libiprof-mpi.so" || OURS=openmpi OTHER=mpich
+}
+
+# ./calls makes 10 * (rank + 1) calls of clFlush, after whatever is in $FIRST.
+write_calls() {
+    install /dev/stdin calls <<END
+#!/bin/bash
+rank=\${OMPI_COMM_WORLD_RANK:-\${PMI_RANK:-\${PALS_RANKID:-\${FLUX_TASK_RANK:-\$SLURM_PROCID}}}}
+eval "\$FIRST"
+exec "$WORKLOADS/loader" libOpenCL.so.1 l \$((10 * (rank + 1))) clFlush
+END
+}
+
+# ./on-host gives each $PER_HOST ranks a host: a name, and a clock that is hours from the others'.
+write_on_host() {
+    unshare -uT true || skip "there are no time namespaces"
+    install /dev/stdin on-host <<'END'
+#!/bin/bash
+host=$((PMI_RANK / ${PER_HOST:-1}))
+exec unshare -uT --monotonic $((host * 7200)) --fork sh -c 'hostname "$0" && exec "$@"' "host$host" "$@"
+END
+}
+
+# by_hand RANK SIZE COMMAND...: one rank as Flux would start it, with no launcher to kill the rest.
+by_hand() {
+    FLUX_JOB_ID=ƒ$BATS_TEST_NUMBER$$ FLUX_TASK_RANK=$1 FLUX_JOB_SIZE=$2 "${LIMIT[@]}" "${@:3}"
+}
+
+the_trace() {
+    local traces=("$IPROF_TRACES"/*)
+    ((${#traces[@]} == 1)) && echo "${traces[0]}"
+}
+
+# summary.json is one summary, with all these ranks' calls, and a replay gives the same.
+is_whole_job() {
+    [[ $(jq -s length summary.json) == 1 ]]
+    holds ".scope.ranks == $1 and calls(\"clFlush\") == 5 * $1 * ($1 + 1) and .completeness.complete"
+    diff summary.json <(iprof -j -r "$(the_trace)")
+}

@@ -1,0 +1,191 @@
+# Jobs under real launchers, and the MPI backend.
+# shellcheck disable=SC2016,SC2154 # inner shells expand these, and bats sets $stderr
+load helpers
+load cluster
+
+setup() {
+    common_setup
+    needs_backend opencl
+    write_calls
+}
+
+teardown() {
+    [[ -z $RELAY ]] || kill "$RELAY"
+    eventually nothing_runs
+}
+
+@test "under MPICH and Open MPI a job has one trace, one session and one summary" {
+    for launcher in mpich openmpi; do
+        rm -rf "$IPROF_TRACES"
+        FIRST='touch "here-$rank"; until [[ $(echo here-*) == *0*1*2 ]]; do sleep 0.05; done' "$launcher" 3 "$BIN/iprof" -j ./calls >summary.json 2>errors
+        is_whole_job 3
+        [[ $(grep -c 'the trace is in' errors) == 1 && $(find "$(the_trace)" -name 'node-*' | wc -l) == 1 ]]
+        diff summary.json <(iprof -j -r)
+        rm here-*
+    done
+}
+
+@test "two jobs at once never mix, and nor do two runs within one job" {
+    mpich 2 "$BIN/iprof" -j ./calls >first.json &
+    local first=$!
+    mpich 2 sh -c '"$0" -j ./calls && "$0" -j ./calls' "$BIN/iprof" >second.json
+    wait $first
+    [[ $(jq -sc 'map([.host["1"].data.clFlush.call, .completeness.complete])' first.json second.json) == '[[30,true],[30,true],[30,true]]' ]]
+    [[ $(find "$IPROF_TRACES" -maxdepth 1 -name 'iprof-job-*' | wc -l) == 3 ]]
+}
+
+@test "four hosts reduce their own traces, and a replay spread over ranks gives the same" {
+    write_on_host
+    PER_HOST=2 mpich 8 ./on-host "$BIN/iprof" --debug -j ./calls >summary.json 2>errors
+    is_whole_job 8
+    holds '.scope.hostnames == 4'
+    grep -qE 'merging [4-8] partial summaries' errors
+    grep -q 'analysing 0 CTF traces' errors
+    mpich 3 "$BIN/iprof" --debug -j -r "$(the_trace)" 2>errors | diff summary.json -
+    grep -q 'merging 3 partial summaries' errors
+    diff <(iprof -r) <(mpich 2 "$BIN/iprof" -r)
+    diff <(iprof -t -r) <(mpich 2 "$BIN/iprof" -t -r)
+    # With a rank that never comes, rank 0 reads its share.
+    by_hand 0 2 "$BIN/iprof" --job-timeout 200ms -j -r | diff summary.json -
+}
+
+@test "hosts' clocks are brought together, and ranks are in the timeline and in -e" {
+    write_on_host
+    FIRST='((rank == 0)) || until [[ -e done-$((rank - 1)) ]]; do sleep 0.02; done' \
+        mpich 4 ./on-host "$BIN/iprof" -l --sqlite calls.db sh -c './calls && touch "done-$PMI_RANK"'
+    [[ $(sqlite3 calls.db 'SELECT group_concat(rank, "") FROM (SELECT rank FROM calls JOIN threads ON thread_id = id GROUP BY rank ORDER BY min(begin_ns))') == 0123 ]]
+    (($(sqlite3 calls.db 'SELECT max(begin_ns) FROM calls') < 600 * 10 ** 9))
+    grep -qa 'rank 3: loader on host3' out.pftrace
+    contains "$(iprof -e -r)" 'Hostname: host2 | Rank: 2 | Process:'
+}
+
+@test "imbalance gives each row's least, mean and most, and the slowest rank" {
+    choose_mpi
+    build_mpi_work "$OURS"
+    "$OURS" 4 "$BIN/iprof" -j ./mpi_work >summary.json
+    holds '.traffic["3"].data["MPI_Gatherv (sent)"].ranks == {min: 4, mean: 10, max: 16, slowest: 3}'
+    holds '.traffic["3"].data.MPI_Recv.ranks == {min: 0, mean: 200, max: 400, slowest: 1}'
+    diff summary.json <(iprof -j -r)
+    contains "$(iprof -r)" 'Imbalance: API calls (mpi) | 4 Ranks'
+}
+
+@test "MPI calls have a table of their own, with the bytes that were really sent and received" {
+    choose_mpi
+    build_mpi_work "$OURS"
+    "$OURS" 2 "$BIN/iprof" -j ./mpi_work >summary.json
+    holds '.traffic["3"] | rows("bytes") == {MPI_Send: 400, MPI_Recv: 400, "MPI_Sendrecv (sent)": 24, "MPI_Sendrecv (received)": 24,
+        MPI_Isend: 80, MPI_Irecv: 80, MPI_Send_init: 80, MPI_Recv_init: 80, "MPI_Bcast (sent)": 28, "MPI_Bcast (received)": 28,
+        "MPI_Allreduce (sent)": 16, "MPI_Allreduce (received)": 16, "MPI_Gatherv (sent)": 12, "MPI_Gatherv (received)": 12}'
+    holds '(.host["3"] | rows("call") | [.MPI_Init, .MPI_Send, .MPI_Waitany, .MPI_Finalize, .MPI_Type_size_x]) == [2, 3, 4, 2, null] and .completeness.complete'
+    contains "$(iprof -t -r)" 'MPI_Comm_size_exit: { result: MPI_SUCCESS, size: 2 }'
+    "$OURS" 2 "$BIN/iprof" --start-paused -j ./mpi_work >summary.json
+    holds '.host["3"] | rows("call") == {MPI_Bcast: 2, MPI_Allreduce: 2, MPI_Gatherv: 2, MPI_Pcontrol: 2}'
+}
+
+@test "a program on another MPI runs untouched, and iprof says so" {
+    choose_mpi
+    build_mpi_work "$OTHER"
+    "$OTHER" 2 "$BIN/iprof" -j ./mpi_work >summary.json 2>errors
+    grep -q '2 ranks are done' errors
+    holds '.host["3"] == null and (notes | test("was not traced: it is libmpi.*, and iprof was built for libmpi"))'
+}
+
+@test "--traced-ranks works without rank 0, and the other ranks get nothing of iprof" {
+    FIRST='echo "$LD_AUDIT" >"audit-$rank"' mpich 4 "$BIN/iprof" --traced-ranks 1,3 -j ./calls >summary.json
+    holds '.scope.ranks == 2 and calls("clFlush") == 60 and .completeness.complete'
+    [[ -z $(<audit-0) && -z $(<audit-2) && -n $(<audit-1) ]]
+    mpich 3 "$BIN/iprof" --traced-ranks 2 -j ./calls >summary.json
+    holds 'calls("clFlush") == 30 and .completeness.complete'
+    refuses 125 'give a list such as' iprof --traced-ranks 3-1 true
+}
+
+@test "PALS is recognised, and a Slurm batch script is no job" {
+    local pids=()
+    for rank in 0 1; do
+        PALS_APID=app-$$ PALS_RANKID=$rank iprof -j ./calls >>summary.json &
+        pids+=($!)
+    done
+    wait "${pids[@]}"
+    is_whole_job 2
+    SLURM_JOB_ID=1 SLURM_PROCID=0 SLURM_NTASKS=4 summarise ./calls
+    holds '.scope.ranks == null and .completeness.complete'
+}
+
+@test "--trace-output takes a whole job, and refuses a second; --scratch leaves nothing behind" {
+    mpich 2 "$BIN/iprof" --trace-output trace --scratch local -j ./calls >summary.json
+    holds 'calls("clFlush") == 30 and .completeness.complete'
+    diff summary.json <(iprof -j -r trace)
+    [[ -z $(ls -A local) ]]
+    run ! --separate-stderr mpich 2 "$BIN/iprof" --trace-output trace ./calls
+    contains "$stderr" 'is already used'
+}
+
+@test "--relay streams a job to a stock lttng-relayd" {
+    write_on_host
+    read -r control data live < <(python3 -c '
+import socket
+sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(3)]
+print(*(s.getsockname()[1] for s in sockets))')
+    refuses 125 'check that lttng-relayd runs there' iprof --relay "127.0.0.1:$control:$data" true
+    lttng-relayd -C "tcp://127.0.0.1:$control" -D "tcp://127.0.0.1:$data" -L "tcp://127.0.0.1:$live" -o "$PWD/relayed" &>/dev/null 3>&- &
+    RELAY=$!
+    eventually bash -c ": </dev/tcp/127.0.0.1/$live" 2>/dev/null
+    run -0 --separate-stderr mpich 2 ./on-host "$BIN/iprof" --relay "127.0.0.1:$control:$data" ./calls
+    [[ $stderr == 'iprof: the trace is on 127.0.0.1'* && -z $output && ! -e $IPROF_TRACES ]]
+    iprof -j -r relayed >summary.json
+    holds '.scope.hostnames == 2 and .scope.ranks == 2 and calls("clFlush") == 30 and .completeness.complete'
+}
+
+@test "a rank that starts late is waited for, and each rank keeps its exit status" {
+    mpich 3 sh -c 'sleep $PMI_RANK; exec "$0" -j ./calls' "$BIN/iprof" >summary.json
+    is_whole_job 3
+    run -5 --separate-stderr openmpi 2 "$BIN/iprof" sh -c './calls; exit 5'
+    contains "$output" 'clFlush |'
+    FIRST='((rank == 0)) || exit 3' run -3 mpich 2 "$BIN/iprof" ./calls
+}
+
+@test "ranks that never report are named, and one that comes after the summary is kept" {
+    by_hand 1 5 "$BIN/iprof" --job-timeout 500ms -j ./calls >summary.json
+    holds '.completeness | .missing_ranks == ["0", "2-4"] and (.complete | not)'
+    diff summary.json <(iprof -j -r)
+    run -0 by_hand 0 5 "$BIN/iprof" ./calls
+    contains "$output" 'ended after the summary was printed'
+    contains "$(iprof -r)" 'Ranks that never reported: 3 (2-4)'
+}
+
+@test "a node that works on past the timeout prints the summary, and one that dies is named" {
+    write_on_host
+    FIRST='sleep $((3 * rank))' mpich 2 ./on-host "$BIN/iprof" --job-timeout 1s -j ./calls >summary.json
+    is_whole_job 2
+    rm -r "$IPROF_TRACES"
+    PMI_RANK=1 by_hand 1 2 ./on-host "$BIN/iprof" sh -c 'touch began; until [ -e go ]; do sleep 0.05; done' 3>&- &
+    local other=$!
+    eventually test -e began
+    kill -KILL "$(pids_here ^trace-keeper)"
+    by_hand 0 2 "$BIN/iprof" --job-timeout 1s -j ./calls >summary.json
+    touch go
+    wait $other
+    holds 'calls("clFlush") == 10 and .completeness.missing_ranks == ["1"] and (notes | contains("node-host1 began and never"))'
+}
+
+@test "a rank that crashes or aborts hangs nobody, and what was recorded replays" {
+    choose_mpi
+    build_mpi_work "$OURS"
+    for end in crash abort; do
+        rm -rf "$IPROF_TRACES"
+        run ! "$OURS" 2 "$BIN/iprof" ./mpi_work "$end"
+        ((status != 124 && status != 137))
+        eventually nothing_runs
+        iprof -j -r >summary.json
+        holds '.host["3"].data.MPI_Sendrecv.call == 2 and (notes | test("ranks? [01].* (ended by signal|killed)"))'
+    done
+    holds '.completeness.open_functions | index("MPI_Abort")'
+}
+
+@test "a job that is killed outright keeps its trace" {
+    FIRST='"$WORKLOADS/loader" libOpenCL.so.1 l 5 clFlush; touch "here-$rank"; until [[ -e here-0 && -e here-1 ]]; do sleep 0.05; done; kill -KILL $PPID $$' \
+        WORKLOADS=$WORKLOADS run ! mpich 2 "$BIN/iprof" ./calls
+    eventually nothing_runs
+    iprof -j -r >summary.json
+    holds 'calls("clFlush") == 10 and notes == "ranks 0-1 were killed, along with iprof"'
+}
