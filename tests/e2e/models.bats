@@ -21,7 +21,7 @@ build_targets() {
     local llvm=$IPROF_TEST_OPENMP/usr/lib/llvm-19/lib
     mkdir lib
     cp -L "$llvm"/libomp.so.5 "$llvm"/libomptarget.so.19* lib
-    clang-19 -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -fno-openmp-implicit-rpath -L"$llvm" "$SOURCE/tests/workloads/targets.c" -o targets
+    clang-19 -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -L"$llvm" "$SOURCE/tests/workloads/targets.c" -o targets
     export LD_LIBRARY_PATH=$PWD/lib
 }
 

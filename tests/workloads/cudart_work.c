@@ -14,5 +14,6 @@ int main(void)
     OK(__cudaGetKernel, &kernel, &stub);
     OK(__cudaLaunchKernel, kernel, (dim3){8, 1, 1}, (dim3){32, 1, 1}, NULL, 0, NULL);
     OK(cudaDeviceSynchronize);
+    OK(cudaFree, memory);
     return 0;
 }
