@@ -79,6 +79,15 @@ static bool read_all(long long *values)
     return is_read;
 }
 
+/* PAPI accepts any software-defined event, and reads -1 until a library defines it. */
+static bool has_value(int counter, long long value)
+{
+    if (value == -1)
+        iprof_note("PAPI had no value for '%s' at times, or at all; check its name",
+                   papi_name(counter));
+    return value != -1;
+}
+
 static void report(int counter, struct iprof_name *kernel, long long value)
 {
     struct iprof_thread *thread = iprof_thread();
@@ -113,7 +122,8 @@ void iprof_counters_end(struct iprof_name *kernel)
 
     if (kernel && is_device_idle() && read_all(after))
         for (const int *c = per_kernel.counters; c < per_kernel.counters + per_kernel.count; c++)
-            report(*c, kernel, after[*c] - before[*c]);
+            if (has_value(*c, before[*c]) && has_value(*c, after[*c]))
+                report(*c, kernel, after[*c] - before[*c]);
     pthread_mutex_unlock(&launch_lock);
 }
 
@@ -124,7 +134,7 @@ static void *sample(void *unused)
 
     while (read_all(values) && sampled.count) {
         for (const int *c = sampled.counters; c < sampled.counters + sampled.count; c++)
-            if (!iprof_is_paused())
+            if (!iprof_is_paused() && has_value(*c, values[*c]))
                 report(*c, NULL, values[*c]);
         nanosleep(&(struct timespec){.tv_nsec = SAMPLE_PERIOD_NS}, NULL);
     }
@@ -136,7 +146,8 @@ void iprof_start_sampling(void)
     sigset_t all, programs;
     pthread_t sampler;
 
-    if (!iprof_settings.samples || has_stopped())
+    /* PAPI starts on the program's thread: it is not safe beside a runtime that is starting. */
+    if (!iprof_settings.samples || !read_all((long long[MOST_COUNTERS]){0}))
         return;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &programs);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "process.h"
 #include "tracepoints/neutral.h"
@@ -37,7 +38,8 @@ static void read_build_id(const unsigned char *at, size_t size, char *text)
 static void report(const struct dl_phdr_info *object)
 {
     char build_id[2 * MOST_ID_BYTES + 1] = "", mapping[64], path[PATH_MAX];
-    uint64_t start = UINT64_MAX, end = 0, first_end = 0;
+    uint64_t page_mask = (uint64_t)getpagesize() - 1;
+    uint64_t start = UINT64_MAX, end = 0, code_start = 0, code_end = 0;
 
     for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++) {
         uint64_t address = object->dlpi_addr + p->p_vaddr;
@@ -47,12 +49,15 @@ static void report(const struct dl_phdr_info *object)
         if (p->p_type == PT_LOAD) {
             start = address < start ? address : start;
             end = address + p->p_memsz;
-            first_end = first_end ? first_end : end;
+            if (p->p_flags & PF_X) {
+                code_start = address & ~page_mask;
+                code_end = (end + page_mask) & ~page_mask;
+            }
         }
     }
     /* A shim bears its runtime's name, and a relative name may be from another directory. */
-    snprintf(mapping, sizeof(mapping), "/proc/self/map_files/%lx-%lx",
-             (unsigned long)start & ~4095UL, ((unsigned long)first_end + 4095) & ~4095UL);
+    snprintf(mapping, sizeof(mapping), "/proc/self/map_files/%lx-%lx", (unsigned long)code_start,
+             (unsigned long)code_end);
     if (realpath(mapping, path) ||
         realpath(*object->dlpi_name ? object->dlpi_name : "/proc/self/exe", path))
         lttng_ust_tracepoint(lttng_ust_iprof, module, object->dlpi_addr, start, end, path,

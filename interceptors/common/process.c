@@ -89,16 +89,20 @@ void iprof_process_start(void)
 {
     pthread_mutex_lock(&start_lock);
     leave_parents_buffers();
-    if (!is_announced) {
+    bool is_first = !is_announced;
+
+    if (is_first) {
         announce();
         iprof_totals_begin();
-        iprof_start_sampling();
         /* Not from a destructor, by which time LTTng may have dropped the provider. */
         if (iprof_is_counting())
             atexit(end_totals);
     }
     is_announced = true;
     pthread_mutex_unlock(&start_lock);
+    /* Outside the lock: PAPI loads libraries, and another thread may be in a constructor. */
+    if (is_first)
+        iprof_start_sampling();
 }
 
 static void before_fork(void)

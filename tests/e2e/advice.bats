@@ -52,7 +52,7 @@ MIB=$((1 << 20))
 }
 
 @test "sync-per-launch" {
-    trips sync-per-launch clFinish 100 0
+    trips sync-per-launch clFinish 101 0
 }
 
 @test "short-kernels" {

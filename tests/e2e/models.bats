@@ -69,7 +69,8 @@ build_targets() {
     build_targets
     is_unchanged ./targets
     holds '.host["2"] | rows("call") | [.["omp target", "omp kernel", "omp target enter data", "omp target update", "omp target exit data"]] == [3, 3, 1, 1, 1]'
-    holds '.traffic["2"] | rows("bytes") == {"omp copy to device": 4000, "omp copy from device": 4000, "omp copy between devices": 500}'
+    # LLVM's host devices exchange data through the host.
+    holds '.traffic["2"] | rows("bytes") == {"omp copy to device": 4500, "omp copy from device": 4500}'
     holds .completeness.complete
     summarise --memory ./targets
     holds '.memory.spaces | map([.backend, .device[:1], .bytes, .live]) == [["omp", "0", 4500, 0], ["omp", "1", 500, 500]]'
