@@ -5,7 +5,7 @@ import struct
 from functools import partial
 from pathlib import Path
 
-from harness import BUILD, IPROF, Command, compare, report, run, scratch, seconds
+from harness import BUILD, IPROF, Command, compare, peak_mb, report, run, scratch, seconds
 
 CALLS = str(BUILD / "benchmarks/calls")
 
@@ -32,8 +32,7 @@ def _against_stock(what: str, trace: str) -> None:
 
 
 def _peak_mb(trace: str) -> list[float]:
-    command = ["bash", "-c", f'/usr/bin/time -f %M "{IPROF}" -r "{trace}" 2>&1 >/dev/null']
-    return [int(run(command)) / 1000 for _ in range(3)]
+    return [peak_mb([IPROF, "-r", trace]) for _ in range(3)]
 
 
 def _multiply_streams(trace: Path, copies: int) -> None:
@@ -64,6 +63,16 @@ def _with_streams(trace: Path, streams: int) -> str:
     return str(trace)
 
 
+def _page(trace: str, page: Path) -> None:
+    def browse_ms(url: str) -> float:
+        return 1000 * seconds(["chromium", "--headless", "--no-sandbox", "--disable-background-networking", f"--screenshot={page}.png", url])
+
+    run([IPROF, "--html", str(page), "-r", trace])
+    report("The page at 40 million events", [page.stat().st_size / 1e6], "MB", "10 MB")
+    opening = [browse_ms(page.as_uri()) for _ in range(3)]
+    report("Starting Chromium and drawing it", opening, "ms", "2000 ms")
+
+
 def reading() -> None:
     with scratch() as directory:
         path = directory / "trace"
@@ -72,17 +81,6 @@ def reading() -> None:
         report("Trace size, for each event of clSetKernelArg", [size / 4e6], "B", "36 B")
         report("Analysis memory at 4 million events", _peak_mb(trace), "MB", "64 MB")
         short = partial(seconds, [IPROF, "-r", trace])
-        text = str(directory / "text")
-        printed, stock = ([IPROF, "-t", "-r", trace], ["babeltrace2", trace])
-        compare(
-            "-t to a file",
-            partial(seconds, printed, text),
-            partial(seconds, stock, text),
-            "s",
-            "0.33",
-            3,
-        )
-
         long = _record(directory / "long", [CALLS, "cl", "1", "20000000", "plain"])
         report("Analysis memory at 40 million events", _peak_mb(long), "MB", "64 MB")
         compare(
@@ -93,7 +91,8 @@ def reading() -> None:
             "10",
             3,
         )
-        shutil.rmtree(long)
+        _page(long, directory / "page.html")
+shutil.rmtree(long)
 
         _against_stock("calls only", _record(path, [CALLS, "cl", "2", "5000000", "plain"]))
         _against_stock(
@@ -107,3 +106,22 @@ def streams() -> None:
             partial(seconds, [IPROF, "-r", _with_streams(directory / str(n), n)]) for n in (256, 2)
         )
         compare("Summary of 256 streams against 2", many, few, "s", "2", 3)
+
+
+def views() -> None:
+    with scratch() as directory:
+        trace = _record(directory / "trace", [CALLS, "cl", "1", "2000000", "plain"])
+        text = str(directory / "text")
+        stock = partial(seconds, ["babeltrace2", trace], text)
+        for what, option in (("-t to a file", "-t"), ("-l", f"--timeline={directory}/timeline")):
+            compare(what, partial(seconds, [IPROF, option, "-r", trace], text), stock, "s", "0.33", 3)
+
+
+def answers() -> None:
+    with scratch() as directory:
+        launches = ["--advice", str(BUILD / "benchmarks/launches"), "1000000", "plain"]
+        trace = _record(directory / "trace", launches)
+        plain = partial(seconds, [IPROF, "-r", trace])
+        for option, command in (("--advice", ["-r", trace]), ("--diff", [trace, trace])):
+            compare(f"{option} against the summary", partial(seconds, [IPROF, option, *command]), plain, "s", "2")
+            report(f"{option}'s memory", [peak_mb([IPROF, option, *command])], "MB", "")

@@ -4,16 +4,21 @@ import os
 import sys
 
 import analysis
+import cluster
 import recording
 from harness import BUILD
 
 PARTS = (
     recording.calls,
     recording.launches,
+    recording.stacks,
     recording.start_up,
     recording.programs,
     analysis.reading,
     analysis.streams,
+    analysis.views,
+    analysis.answers,
+    cluster.merging,
 )
 
 

@@ -40,6 +40,12 @@ def seconds(command: Command, output: str = os.devnull) -> float:
         return time.perf_counter() - start
 
 
+def peak_mb(command: Command) -> float:
+    with tempfile.NamedTemporaryFile("r") as figure:
+        run(["/usr/bin/time", "-f", "%M", "-o", figure.name, *command])
+        return int(figure.read()) / 1000
+
+
 @contextmanager
 def scratch() -> Iterator[Path]:
     directory = Path(tempfile.mkdtemp(prefix="iprof-bench-"))

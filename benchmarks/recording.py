@@ -74,6 +74,19 @@ def launches() -> None:
     )
 
 
+def stacks() -> None:
+    plain, own = (
+        [str(BUILD / "benchmarks/stacks"), "200000", how] for how in ("plain", "backtrace")
+    )
+    compare(
+        "A stack of 20 frames, against backtrace()",
+        lambda: (_first(traced(["--memory"], plain)) - _first(traced([], plain))) / 1e3,
+        lambda: (_first(run(own)) - _first(run(plain))) / 1e3,
+        "us",
+        "1.5",
+    )
+
+
 def start_up() -> None:
     command = [str(BUILD / "tests/loader"), "libOpenCL.so.1", "l", "5", "clFlush"]
 

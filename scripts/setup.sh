@@ -6,6 +6,7 @@ BUILD_PACKAGES=(gcc libc6-dev make autoconf automake pkg-config python3-pycparse
     libiberty-dev libffi-dev libxxhash-dev opencl-c-headers ocl-icd-opencl-dev libze-dev)
 # CUDA declares its graphics functions only beside these APIs' headers.
 BUILD_PACKAGES+=(libgl-dev libegl-dev libvdpau-dev)
+BUILD_PACKAGES+=(libdw-dev libmicrohttpd-dev libncurses-dev libsqlite3-dev libpapi-dev)
 
 say() {
     echo "${0##*/}: $*" >&2
@@ -42,6 +43,12 @@ install_packages() {
 # ROCm's own headers come before Debian's.
 hip_packages() {
     [[ -e /opt/rocm/include/hip ]] || echo "$@"
+}
+
+# The MPI and the OpenMP that are here stay; Debian's versions of libomp exclude each other.
+model_packages() {
+    command -v mpicc >/dev/null || echo libopenmpi-dev
+    compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp-tools.h' >/dev/null || echo libomp-dev
 }
 
 # configure_in DIRECTORY [OPTION]...: does nothing if it is already configured that way.

@@ -102,6 +102,14 @@ static const char *device_label(struct process_state *process, const char *backe
     return device.label;
 }
 
+/* A blocking call may report its submission only after the command has run. */
+static int64_t submission_time(const struct thread_state *thread, const struct event *event)
+{
+    return thread->depth && thread->depth <= thread->capacity
+               ? thread->calls[thread->depth - 1].begin_ns
+               : event->time_ns;
+}
+
 static const struct name *submit(struct thread_state *thread, const struct event *event,
                                  struct outlet *outlet)
 {
@@ -114,7 +122,7 @@ static const struct name *submit(struct thread_state *thread, const struct event
         {.id = payload->id,
          .device = payload->device,
          .queue = payload->queue,
-         .submitted_ns = event->time_ns,
+         .submitted_ns = submission_time(thread, event),
          .is_kernel = payload->work == IPROF_WORK_KERNEL,
          .size_bytes = thread->transfer_id == payload->id ? thread->transfer_bytes : 0,
          .within = regions_within(thread)},

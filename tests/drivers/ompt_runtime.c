@@ -1,8 +1,9 @@
 /* An OpenMP runtime with device tracing, and a program on it, in one: ompt_runtime emi|plain
- * [fault].
+ * [fault|lanes].
  *
  * Its devices' clocks tick every 10 ns from an origin of their own. With `fault`, the record of a
- * copy between devices bears the times of the record before it, as AOMP's has been seen to. */
+ * copy between devices bears the times of the record before it, as AOMP's has been seen to. With
+ * `lanes`, a kernel starts as another ends, and a third in its middle. */
 #include <dlfcn.h>
 #include <omp-tools.h>
 #include <stdbool.h>
@@ -25,6 +26,7 @@ static struct device {
 
 static ompt_callback_t callbacks[64];
 static bool has_emi, has_fault;
+static ompt_device_time_t planned_begin;
 
 #define CALLBACK(name) ((ompt_callback_##name##_t)callbacks[ompt_callback_##name])
 
@@ -126,10 +128,10 @@ static ompt_record_ompt_t *run(int number, ompt_callbacks_t type, ompt_device_ti
     if (!device->buffer)
         device->request(number, &device->buffer, &device->size);
     if (!repeats) {
-        device->last_begin = get_time(device);
+        device->last_begin = planned_begin ? planned_begin : get_time(device);
         device->last_end = device->last_begin + ticks;
     }
-    while (get_time(device) < device->last_end)
+    while (!planned_begin && get_time(device) < device->last_end)
         ;
 
     ompt_record_ompt_t *record = (void *)((char *)device->buffer + device->used);
@@ -174,9 +176,8 @@ static void copy(int from, int to, size_t size, ompt_device_time_t ticks)
 
     if (has_emi)
         CALLBACK(target_data_op_emi)
-        (ompt_scope_begin, NULL, NULL, &id, kind, NULL, from, NULL, to, size, NULL);
-    else
-        CALLBACK(target_data_op)(1, id, kind, NULL, from, NULL, to, size, NULL);
+    (ompt_scope_begin, NULL, NULL, &id, kind, NULL, from, NULL, to, size, NULL);
+    else CALLBACK(target_data_op)(1, id, kind, NULL, from, NULL, to, size, NULL);
 
     ompt_record_ompt_t *record =
         run(device, ompt_callback_target_data_op, ticks, has_fault && from != HOST && to != HOST);
@@ -185,7 +186,28 @@ static void copy(int from, int to, size_t size, ompt_device_time_t ticks)
         id, kind, .bytes = size, .end_time = devices[device].last_end};
     if (has_emi)
         CALLBACK(target_data_op_emi)
-        (ompt_scope_end, NULL, NULL, &id, kind, NULL, from, NULL, to, size, NULL);
+    (ompt_scope_end, NULL, NULL, &id, kind, NULL, from, NULL, to, size, NULL);
+}
+
+static void fill_lanes(void)
+{
+    planned_begin = get_time(NULL) + 200000000 / TICK_NS;
+    for (int i = 1; i <= 3; i++) {
+        launch(0);
+        planned_begin += KERNEL_TICKS / i;
+    }
+    while (get_time(NULL) < devices[0].last_end)
+        ;
+}
+
+static void work(void)
+{
+    copy(HOST, 0, 4000, 700);
+    for (int i = 0; i < KERNELS; i++)
+        launch(0);
+    copy(0, 1, 5000000000, 2000000);
+    launch(1);
+    copy(1, HOST, 8000, 800);
 }
 
 int main(int argc, char **argv)
@@ -195,18 +217,13 @@ int main(int argc, char **argv)
     ompt_start_tool_result_t *tool = start(202011, "test");
 
     has_emi = !strcmp(argv[1], "emi");
-    has_fault = argc > 2;
+    has_fault = argc > 2 && !strcmp(argv[2], "fault");
     /* As LLVM does, it gives the host the number of a device at first. */
     if (!tool->initialize(look_up, 0, &tool->tool_data))
         return 1;
     for (int i = 0; i < DEVICES; i++)
         CALLBACK(device_initialize)(i, "test device", &devices[i], look_up, NULL);
-    copy(HOST, 0, 4000, 700);
-    for (int i = 0; i < KERNELS; i++)
-        launch(0);
-    copy(0, 1, 5000000000, 2000000);
-    launch(1);
-    copy(1, HOST, 8000, 800);
+    (argc > 2 && !has_fault ? fill_lanes : work)();
     /* One device is ended and one is not; the third has run nothing. */
     CALLBACK(device_finalize)(0);
     CALLBACK(device_finalize)(2);

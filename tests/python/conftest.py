@@ -1,12 +1,17 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 BUILD = Path(os.environ["BUILD"])
 SOURCE = Path(os.environ["SOURCE"])
+WORKLOADS = BUILD / "tests"
+HOSTILE = ["</script><b>", "=cmd()", "'); DROP TABLE calls; --", 'a "quoted", name']
 sys.path.insert(0, str(SOURCE / "scripts"))
 
 
@@ -21,6 +26,91 @@ def iprof(*arguments, check=True, **options):
     done = subprocess.run(command, capture_output=True, timeout=120, check=False, **options)
     assert not check or done.returncode == 0, done.stderr.decode(errors="replace")
     return done
+
+
+def summary(path, *options):
+    return json.loads(iprof("-j", *options, "-r", path).stdout)
+
+
+def record(directory, *command):
+    """Traces a program, with the test drivers in its reach."""
+    drivers = {
+        "LD_LIBRARY_PATH": f"{WORKLOADS}/lib",
+        "ZE_ENABLE_ALT_DRIVERS": f"{WORKLOADS}/lib/libze_test.so",
+    }
+    iprof(
+        "--no-analysis",
+        "--trace-output",
+        directory / "trace",
+        *command,
+        env=os.environ | drivers,
+        cwd=directory,
+    )
+    return directory / "trace"
+
+
+@pytest.fixture(scope="session")
+def hostile(tmp_path_factory):
+    needs_backend("cuda")
+    return record(
+        tmp_path_factory.mktemp("hostile"),
+        sys.executable,
+        SOURCE / "tests/workloads/named.py",
+        *HOSTILE,
+    )
+
+
+@pytest.fixture(scope="session")
+def mixed(tmp_path_factory):
+    """Threads, transfers, regions and allocations, on three APIs at once."""
+    for api in ("opencl", "cuda", "ze", "nvtx"):
+        needs_backend(api)
+    programs = [
+        "opencl_work threads",
+        "opencl_work traffic",
+        "cuda_work kernels",
+        "cuda_work copies",
+        "ze_work regular",
+        "regions own",
+    ]
+    script = "".join(f"{WORKLOADS}/{program} & " for program in programs) + "wait"
+    return record(tmp_path_factory.mktemp("mixed"), "--memory", "--advice", "sh", "-c", script)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+@pytest.fixture(scope="session")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    service = pytest.importorskip("selenium.webdriver.chrome.service")
+    options = webdriver.ChromeOptions()
+    for switch in (
+        "headless=new",
+        "no-sandbox",
+        "disable-gpu",
+        "disable-dev-shm-usage",
+        "window-size=1280,900",
+        "disable-background-networking",
+        "no-proxy-server",
+        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ):
+        options.add_argument(f"--{switch}")
+    with webdriver.Chrome(
+        service=service.Service(shutil.which("chromedriver")), options=options
+    ) as opened:
+        yield opened
+
+
+def texts(browser, selector):
+    return browser.execute_script(
+        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+    )
 
 
 def needs_backend(api):

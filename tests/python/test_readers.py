@@ -9,10 +9,15 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import BUILD, SOURCE, iprof, needs_backend
+from conftest import BUILD, SOURCE, iprof, needs_backend, summary
 
 SAVED = SOURCE / "tests/traces"
-VIEWS = (["-t"], [], ["-j", "-e", "-k", "--metadata"])
+VIEWS = (
+    ["-t"],
+    ["--memory", "--advice"],
+    ["-j", "-e", "-k", "--metadata", "--by-region", "--begin", "1us"],
+)
+EXPORTS = ["--timeline=out", "--html=out.html", "--csv=tables", "--sqlite=out.db"]
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +34,6 @@ def recorded(tmp_path_factory):
 @pytest.fixture
 def trace(recorded, tmp_path):
     return shutil.copytree(recorded, tmp_path / "trace")
-
-
-def summary(path, *options):
-    return json.loads(iprof("-j", *options, "-r", path).stdout)
 
 
 def calls(result):
@@ -65,6 +66,16 @@ def test_both_readers_give_the_same_views(seed, tmp_path):
         assert direct.stdout
         assert (direct.stdout, direct.stderr) == (stock.stdout, stock.stderr)
     assert summary(tmp_path / "trace")["completeness"]["unpaired_calls"] == 0
+
+
+def test_both_readers_give_the_same_exports(mixed, tmp_path):
+    results = []
+    for reader in ("direct", "stock"):
+        printed = iprof(
+            *EXPORTS, "--memory", "--advice", f"--reader={reader}", "-r", mixed, cwd=tmp_path
+        )
+        results.append((printed.stdout, digest(tmp_path)))
+    assert results[0] == results[1]
 
 
 @pytest.mark.parametrize("reader", ["direct", "stock"])
@@ -159,9 +170,11 @@ def test_no_damage_crashes_hangs_or_exhausts_the_reader(tmp_path):
         original = file.read_bytes()
         mutate(chance, data := bytearray(original))
         file.write_bytes(data)
-        view = VIEWS[round_number % len(VIEWS)]
+        view = [*VIEWS, ["--memory", "--advice", *EXPORTS]][round_number % (len(VIEWS) + 1)]
         with subprocess.Popen(
-            ["timeout", "20", BUILD / "bin/iprof", *view, "-r", trace], stdout=subprocess.PIPE
+            ["timeout", "20", BUILD / "bin/iprof", *view, "-r", trace],
+            stdout=subprocess.PIPE,
+            cwd=tmp_path,
         ) as run:
             output = run.stdout.read().decode()
             _, status, usage = os.wait4(run.pid, 0)

@@ -1,0 +1,78 @@
+"""What the summary of a large job costs the node that prints it."""
+
+import json
+import os
+import shutil
+import time
+from functools import partial
+from pathlib import Path
+
+from harness import BUILD, IPROF, Command, compare, peak_mb, report, run, scratch, seconds
+
+PROGRAM = [str(BUILD / "tests/opencl_work"), "traffic"]
+
+
+def _rank(job: Path, rank: int, size: int, program: Command) -> Command:
+    flux = [f"FLUX_JOB_ID={os.getpid()}", f"FLUX_TASK_RANK={rank}", f"FLUX_JOB_SIZE={size}"]
+    return ["env", *flux, IPROF, "--trace-output", str(job), *program]
+
+
+def _simulate(job: Path, nodes: int) -> Path:
+    """A job whose every node has reported but this one: one real node's results, many times."""
+    run(_rank(job, 0, 1, PROGRAM))
+    real = next(job.glob("node-*"))
+    host = os.uname().nodename.encode()
+    result = (real / "summary.part").read_bytes()
+    named = len(host).to_bytes(8, "little") + host + b"\0"
+    for rank in range(1, nodes + 1):
+        node = job / f"node-n{rank:05}"
+        node.mkdir()
+        (node / "summary.part").write_bytes(
+            result.replace(named, b"\6" + b"\0" * 7 + b"n%05d\0" % rank)
+        )
+        (node / "ranks").write_text(f"came {rank}\nleft {rank} 0\nended\n")
+        shutil.copy(real / "iprof.json", node)
+    facts = json.loads((job / "iprof.json").read_text())
+    facts["job"]["size"] = nodes + 1
+    (job / "iprof.json").write_text(json.dumps(facts))
+    return job
+
+
+def _reopened(job: Path) -> Command:
+    """The command of the last rank, which merges."""
+    for done in (*job.glob(".*ed"), *job.glob(f"node-{os.uname().nodename}*")):
+        shutil.rmtree(done)
+    return _rank(job, 0, len(list(job.glob("node-*"))) + 1, ["true"])
+
+
+def _merge_s(job: Path, empty: Path) -> float:
+    return seconds(_reopened(job)) - seconds(_reopened(empty))
+
+
+def _read_s(job: Path) -> float:
+    start = time.perf_counter()
+    run(
+        [
+            "sh",
+            "-c",
+            'cd "$0" && find . -name summary.part -o -name ranks | xargs cat >/dev/null',
+            str(job),
+        ]
+    )
+    return time.perf_counter() - start
+
+
+def merging() -> None:
+    with scratch() as directory:
+        empty, small, large = (_simulate(directory / str(n), n) for n in (0, 1000, 10000))
+        assert "| 10000 Hostnames" in run(_reopened(large))
+        merge = partial(_merge_s, large, empty)
+        compare(
+            "Merging 10,000 nodes, against reading their files",
+            merge,
+            partial(_read_s, large),
+            "s",
+            "3",
+        )
+        compare("The same, against 1,000 nodes", merge, partial(_merge_s, small, empty), "s", "10")
+        report("Its memory", [peak_mb(_reopened(large))], "MB", "256 MB")
