@@ -26,6 +26,7 @@ include interceptors/local.am
 include plugins/local.am
 include iprof/local.am
 include scripts/local.am
+include packaging/local.am
 include tests/local.am
 include benchmarks/local.am
 

@@ -65,7 +65,16 @@ def _with_streams(trace: Path, streams: int) -> str:
 
 def _page(trace: str, page: Path) -> None:
     def browse_ms(url: str) -> float:
-        return 1000 * seconds(["chromium", "--headless", "--no-sandbox", "--disable-background-networking", f"--screenshot={page}.png", url])
+        return 1000 * seconds(
+            [
+                "chromium",
+                "--headless",
+                "--no-sandbox",
+                "--disable-background-networking",
+                f"--screenshot={page}.png",
+                url,
+            ]
+        )
 
     run([IPROF, "--html", str(page), "-r", trace])
     report("The page at 40 million events", [page.stat().st_size / 1e6], "MB", "10 MB")
@@ -92,7 +101,7 @@ def reading() -> None:
             3,
         )
         _page(long, directory / "page.html")
-shutil.rmtree(long)
+        shutil.rmtree(long)
 
         _against_stock("calls only", _record(path, [CALLS, "cl", "2", "5000000", "plain"]))
         _against_stock(
@@ -114,7 +123,9 @@ def views() -> None:
         text = str(directory / "text")
         stock = partial(seconds, ["babeltrace2", trace], text)
         for what, option in (("-t to a file", "-t"), ("-l", f"--timeline={directory}/timeline")):
-            compare(what, partial(seconds, [IPROF, option, "-r", trace], text), stock, "s", "0.33", 3)
+            compare(
+                what, partial(seconds, [IPROF, option, "-r", trace], text), stock, "s", "0.33", 3
+            )
 
 
 def answers() -> None:
@@ -123,5 +134,11 @@ def answers() -> None:
         trace = _record(directory / "trace", launches)
         plain = partial(seconds, [IPROF, "-r", trace])
         for option, command in (("--advice", ["-r", trace]), ("--diff", [trace, trace])):
-            compare(f"{option} against the summary", partial(seconds, [IPROF, option, *command]), plain, "s", "2")
+            compare(
+                f"{option} against the summary",
+                partial(seconds, [IPROF, option, *command]),
+                plain,
+                "s",
+                "2",
+            )
             report(f"{option}'s memory", [peak_mb([IPROF, option, *command])], "MB", "")

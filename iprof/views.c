@@ -85,7 +85,9 @@ static enum graph_result run_stock(const GPtrArray *traces, const struct view_re
 bool view_show(const struct options *options, const GPtrArray *traces, const char *sink,
                const bt_value *parameters)
 {
-    const struct view_request view = {sink, parameters, shows_events(sink)};
+    /* A database's rows and ids are in the order of time, and so the same at every export. */
+    const struct view_request view = {sink, parameters,
+                                      shows_events(sink) || !strcmp(sink, "sqlite")};
     g_autofree char *cause = NULL;
     enum graph_result result =
         options->stock_reader ? GRAPH_UNREADABLE : graph_run(READER_DIRECT, traces, &view, &cause);

@@ -20,7 +20,7 @@
 #define IPROF_WRAPPER __attribute__((noinline))
 
 /* By an alias, so that nothing in the shim reaches the function through the dynamic linker. */
-#define IPROF_EXPORT(name, symbol)                                \
+#define IPROF_EXPORT(name, symbol)                                 \
     extern name##_signature iprof_export_##symbol __asm__(#symbol) \
         __attribute__((alias("exported_" #name), visibility("default")))
 

@@ -1,7 +1,7 @@
 /* What iprof.h calls. Programs that were built with any released header look these names up. */
-#include "iprof.h"
 #include "interceptors/common/region.h"
 #include "interceptors/common/thread.h"
+#include "iprof.h"
 
 /* It has no backend, so its regions are shown whichever are selected. */
 static const struct iprof_backend own = {.name = "", .level = 5};

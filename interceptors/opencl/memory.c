@@ -29,8 +29,8 @@ void opencl_object_made(struct iprof_allocation *allocation, cl_context context,
     if (!allocation->size_bytes) {
         REAL(clGetImageInfo)(object, CL_IMAGE_BUFFER, sizeof(cl_mem), &parent, NULL);
         if (!parent)
-            REAL(clGetMemObjectInfo)
-            (object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+            (void)REAL(clGetMemObjectInfo)(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                                           &parent, NULL);
         allocation->size_bytes = iprof_image_bytes(
             image_number(object, CL_IMAGE_ELEMENT_SIZE), image_number(object, CL_IMAGE_WIDTH),
             image_number(object, CL_IMAGE_HEIGHT),

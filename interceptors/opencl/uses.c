@@ -15,9 +15,9 @@ unsigned opencl_copy_flags(const struct iprof_command *command, cl_bool blocks)
     cl_bool is_unified = CL_TRUE;
 
     if (command->queue && !__atomic_load_n(&has_mapped, __ATOMIC_RELAXED))
-        REAL(clGetDeviceInfo)
-        ((cl_device_id)command->queue->device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(is_unified),
-         &is_unified, NULL);
+        (void)REAL(clGetDeviceInfo)((cl_device_id)command->queue->device,
+                                    CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(is_unified), &is_unified,
+                                    NULL);
     return (blocks ? IPROF_BLOCKS : 0) | (is_unified ? 0 : IPROF_STAGES);
 }
 
@@ -28,8 +28,8 @@ static bool only_reads(cl_kernel kernel, cl_uint index, cl_mem object)
 
     REAL(clGetMemObjectInfo)(object, CL_MEM_FLAGS, sizeof(flags), &flags, NULL);
     if (REAL(clGetKernelArgInfo))
-        REAL(clGetKernelArgInfo)
-        (kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof(qualifier), &qualifier, NULL);
+        (void)REAL(clGetKernelArgInfo)(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER,
+                                       sizeof(qualifier), &qualifier, NULL);
     return flags & CL_MEM_READ_ONLY || qualifier & CL_KERNEL_ARG_TYPE_CONST;
 }
 

@@ -244,10 +244,9 @@ static bool prepare(struct submission *submission, struct queue *queue,
     return true;
 }
 
-ze_result_t hook_zeCommandQueueExecuteCommandLists(zeCommandQueueExecuteCommandLists_signature *real,
-                                                   ze_command_queue_handle_t handle, uint32_t count,
-                                                   ze_command_list_handle_t *lists,
-                                                   ze_fence_handle_t fence)
+ze_result_t hook_zeCommandQueueExecuteCommandLists(
+    zeCommandQueueExecuteCommandLists_signature *real, ze_command_queue_handle_t handle,
+    uint32_t count, ze_command_list_handle_t *lists, ze_fence_handle_t fence)
 {
     struct queue *queue = queue_of(handle);
     struct submission submission = {0};

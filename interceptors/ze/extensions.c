@@ -2,8 +2,8 @@
 #include "hooks.h"
 
 ze_result_t hook_zeDriverGetExtensionFunctionAddress(
-    zeDriverGetExtensionFunctionAddress_signature *real, ze_driver_handle_t driver, const char *name,
-    void **address)
+    zeDriverGetExtensionFunctionAddress_signature *real, ze_driver_handle_t driver,
+    const char *name, void **address)
 {
     ze_result_t result = real(driver, name, address);
 

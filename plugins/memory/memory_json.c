@@ -51,13 +51,11 @@ static void add_pool(GHashTable *spaces, const struct pool *pool)
     merge(&space->account, own);
 }
 
-static void add_holding(GHashTable *sites, const struct space *space,
-                        const struct holding *holding)
+static void add_holding(GHashTable *sites, const struct space *space, const struct holding *holding)
 {
     struct holding *sum =
-        &site_row_at(sites, (struct site_row_key){space, holding->key.site,
-                                                                    holding->key.function,
-                                                                    holding->key.label})
+        &site_row_at(sites, (struct site_row_key){space, holding->key.site, holding->key.function,
+                                                  holding->key.label})
              ->sum;
 
     if (!sum->key.pool || holding->largest_bytes > sum->largest_bytes ||
@@ -128,12 +126,10 @@ static json_object *add_account(json_object *list, const char *backend, const st
     return to;
 }
 
-static void add_site(json_object *list, const struct site_row *row,
-                     struct symbols *symbols)
+static void add_site(json_object *list, const struct site_row *row, struct symbols *symbols)
 {
     const struct holding *sum = &row->sum;
-    json_object *to =
-        add_account(list, row->key.function->backend, row->key.space, &sum->account);
+    json_object *to = add_account(list, row->key.function->backend, row->key.space, &sum->account);
 
     json_add_number(to, "at_peak", sum->at_peak);
     json_add(to, "physical_bytes",

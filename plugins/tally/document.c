@@ -18,7 +18,7 @@ static void add_row(json_object *data, const struct row *row, const struct table
         json_object *ranks = json_add_object(to, "ranks");
 
         json_add_number(ranks, "min", spread_least(summary, row));
-        json_add_number(ranks, "mean", s->sum / summary->scope.ranks);
+        json_add_number(ranks, "mean", s->sum / MAX(summary->scope.ranks, 1));
         json_add_number(ranks, "max", row->spread.most);
         json_add_number(ranks, "slowest", row->spread.slowest);
     }

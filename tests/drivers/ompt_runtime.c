@@ -3,7 +3,7 @@
  *
  * Its devices' clocks tick every 10 ns from an origin of their own. With `fault`, the record of a
  * copy between devices bears the times of the record before it, as AOMP's has been seen to. With
- * `lanes`, a kernel starts as another ends, and a third in its middle. */
+ * `lanes`, a kernel starts as another ends, to the clock's error, and a third in its middle. */
 #include <dlfcn.h>
 #include <omp-tools.h>
 #include <stdbool.h>
@@ -194,7 +194,7 @@ static void fill_lanes(void)
     planned_begin = get_time(NULL) + 200000000 / TICK_NS;
     for (int i = 1; i <= 3; i++) {
         launch(0);
-        planned_begin += KERNEL_TICKS / i;
+        planned_begin += KERNEL_TICKS / i - 1000 / TICK_NS;
     }
     while (get_time(NULL) < devices[0].last_end)
         ;

@@ -1,5 +1,5 @@
 # Jobs under real launchers, and the MPI backend.
-# shellcheck disable=SC2016,SC2154 # inner shells expand these, and bats sets $stderr
+# shellcheck disable=SC2016,SC2153,SC2154 # inner shells expand these, and bats and cluster.bash set those
 load helpers
 load cluster
 

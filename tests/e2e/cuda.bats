@@ -90,7 +90,7 @@ toolkit_library() {
 @test "the runtime has a table of its own, names its kernels, and counts nothing twice" {
     needs_backend cudart
     TEST_DRIVER_IS_TERSE=1 summarise -b cuda,cudart "$WORKLOADS/cudart_work"
-    holds '.host["2"].data | del(.Total) | keys == ["__cudaLaunchKernel", "cudaDeviceSynchronize", "cudaMalloc", "cudaMemcpy", "cudaSetDevice"]'
+    holds '.host["2"].data | del(.Total) | keys == ["__cudaLaunchKernel", "cudaDeviceSynchronize", "cudaFree", "cudaMalloc", "cudaMemcpy", "cudaSetDevice"]'
     holds '.device.data["step(float*, int)"].time == 10000 and .device.data.Total.call == 2'
     holds '(.traffic | keys) == ["1"] and .traffic["1"].data.Total.bytes == 1000'
     iprof -r trace | grep -q '^API calls (cudart) |'

@@ -1,5 +1,5 @@
 # Named regions, recording part of a run, and counters.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2016,SC2154 # jq expands these, and bats sets $stderr
 load helpers
 
 setup() {

@@ -16,6 +16,7 @@ APIS = {
     "cudart": ("cudart", r"cuda[A-Z]\w+", "cuda_runtime_api.h", ["-D__CUDA_API_VERSION_INTERNAL"]),
     "hip": ("hip", r"_*hip[A-Z]\w+", "hip/hip_runtime_api.h", []),
     "ze": ("ze", r"ze[st]?[A-Z]\w+", "level_zero/zes_api.h level_zero/zet_api.h", []),
+    "mpi": ("mpi", r"MPI_[A-Z][a-z_]\w*", "mpi.h", []),
 }
 
 
@@ -27,7 +28,7 @@ def split_parameters(text):
             parts.append("")
         else:
             parts[-1] += character
-    return [part.strip() for part in parts if part.strip() not in ("void", "/* ??? */")]
+    return [part.strip() for part in parts if part.strip() not in ("void", "...", "/* ??? */")]
 
 
 def declared_functions(directory, prelude, flags, pattern):
@@ -70,6 +71,8 @@ def test_every_function_is_traced_and_no_bad_pointer_is_followed(api, tmp_path):
     soname = make_variable(f"{api.upper()}_SONAME")[0]
     prelude = "".join(f"#include <{name}>\n" for name in ["string.h", *headers.split()])
     functions = declared_functions(tmp_path, prelude, flags, pattern)
+    if api == "mpi":
+        del functions["MPI_Pcontrol"]  # variadic
     runtime = "".join(refusing_function(name, *rest) for name, rest in functions.items())
     calls = "".join(poisoned_call(name, *rest) for name, rest in functions.items())
     (tmp_path / "runtime.c").write_text(prelude + runtime)

@@ -28,7 +28,8 @@ def database(trace, directory, *options):
 
 
 def summed(connection, table, column, level="level"):
-    query = f"SELECT name, count(*), sum({column}) FROM {table} JOIN names ON name_id = id WHERE level = {level} GROUP BY name"
+    query = f"""SELECT name, count(*), sum({column}) FROM {table} JOIN names ON name_id = id
+        WHERE level = {level} GROUP BY name"""
     return {name: (count, total) for name, count, total in connection.execute(query)}
 
 

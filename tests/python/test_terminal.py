@@ -15,6 +15,7 @@ class Terminal:
         self.pid, self.fd = pty.fork()
         if not self.pid:
             os.chdir(directory)
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
             os.execvp("bash", ["bash", "--norc", "--noediting", "+o", "history", "-i"])
         self.unread = b""
 

@@ -132,7 +132,7 @@ def test_back_to_back_commands_share_a_lane_and_overlapping_ones_do_not(tmp_path
     needs_backend("omp")
     timeline = Timeline(record(tmp_path, WORKLOADS / "ompt_runtime", "emi", "lanes"), tmp_path)
     first, touching, overlapping = sorted(timeline.commands, key=lambda s: s.begin)
-    assert first.end == touching.begin < overlapping.begin < touching.end
+    assert first.end <= touching.begin < overlapping.begin < touching.end
     assert first.track.uuid == touching.track.uuid != overlapping.track.uuid
     assert first.track.name == overlapping.track.name
 

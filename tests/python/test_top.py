@@ -44,10 +44,8 @@ class Tmux:
         )
 
     def start_top(self):
-        self.type(
-            f"stty -g >before; timeout --foreground 100 {BUILD}/bin/iprof --top {PROGRAM}; echo status=$?",
-            "Enter",
-        )
+        command = f"timeout --foreground 100 {BUILD}/bin/iprof --top {PROGRAM}"
+        self.type(f"stty -g >before; {command}; echo status=$?", "Enter")
         return self.expect("clRetainContext |")
 
     def is_restored(self):

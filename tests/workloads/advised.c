@@ -58,7 +58,7 @@ static void duplicate_transfer(void)
 {
     start();
     for (int i = 0; i < ROUNDS; i++) {
-        input[BYTES - 1] += !is_bad;
+        input[BYTES - 1] = (char)(input[BYTES - 1] + !is_bad);
         upload(in, input);
         launch(1);
     }

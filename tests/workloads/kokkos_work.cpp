@@ -18,7 +18,9 @@ static void on_device()
     cuModuleGetFunction(&kernel, nullptr, "closure");
     cuMemAlloc(&memory, 4000 + 128);
     Kokkos::Profiling::allocateData(space, "field", reinterpret_cast<void *>(memory), 4000);
-    Kokkos::parallel_for("offloaded", 1, [=](int) { cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr); });
+    Kokkos::parallel_for("offloaded", 1, [=](int) {
+        cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+    });
     cuCtxSynchronize();
     Kokkos::Profiling::deallocateData(space, "field", reinterpret_cast<void *>(memory), 4000);
     cuMemFree(memory);
@@ -36,7 +38,8 @@ int main(int argc, char **argv)
     for (int round = 0; round < 3; round++)
         Kokkos::parallel_for("fill", 1000, [=](int i) { x(i) = i; });
     Kokkos::deep_copy(y, x);
-    Kokkos::parallel_reduce("sum", 1000, [=](int i, double &part) { part += y(i); }, sum);
+    Kokkos::parallel_reduce(
+        "sum", 1000, [=](int i, double &part) { part += y(i); }, sum);
     Kokkos::parallel_scan("prefix", 1000, [=](int i, double &part, bool) { part += y(i); });
     Kokkos::Profiling::popRegion();
 
