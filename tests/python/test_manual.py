@@ -62,7 +62,10 @@ def test_the_documented_commands_run(page, tmp_path):
     )
     assert "Device profiling" in printed
     if page == "tutorial.md":
-        assert set(re.findall(r"^([a-z-]+): ", printed, re.MULTILINE)) >= {"duplicate-transfer"}
+        assert set(re.findall(r"^([a-z-]+): ", printed, re.MULTILINE)) == {
+            "duplicate-transfer",
+            "round-trip",
+        }
         assert "no findings" in printed
         assert len(set(re.findall(r"^temperature.*", printed, re.MULTILINE))) == 1
 

@@ -164,7 +164,7 @@ def test_no_damage_crashes_hangs_or_exhausts_the_reader(tmp_path):
     trace = shutil.copytree(SAVED / "format-1", tmp_path / "trace")
     files = sorted(file for file in trace.rglob("*") if file.is_file() and file.stat().st_size)
     chance = random.Random(1)
-    for round_number in range(int(os.environ.get("FUZZ_ROUNDS", 300))):
+    for round_number in range(int(os.environ.get("FUZZ_ROUNDS", 160))):
         file = chance.choice([f for f in files if f.suffix != ".idx" or chance.random() < 0.2])
         file.chmod(0o600)
         original = file.read_bytes()

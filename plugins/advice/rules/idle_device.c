@@ -9,7 +9,8 @@ struct activity {
     int64_t first_ns, busy_until_ns, idle_ns;
     uint64_t waiting, gaps, listed;
     bool was_paused;
-    const struct name *next; /* what ended the longest gap */
+    const struct thread *transferring; /* in a call that has not returned yet */
+    const struct name *next;           /* what ended the longest gap */
     int64_t longest_ns;
     struct gap_span {
         int64_t begin_ns, end_ns;
@@ -31,21 +32,11 @@ static void fill_gaps(struct activity *a, int64_t begin_ns, int64_t end_ns)
     }
 }
 
-static void see(struct advice *advice, void *state, const struct record *record)
+static void occupy(struct activity *a, const struct record *record, int64_t begin_ns)
 {
-    struct activity *a = state;
-
-    (void)advice;
-    a->was_paused |= record->kind == RECORD_PAUSE;
-    a->waiting += record->kind == RECORD_SUBMIT;
-    if (record->kind != RECORD_COMMAND)
-        return;
-
-    int64_t begin_ns = record->command->submitted_ns,
-            end_ns = wrapping_add(record->begin_ns, record->duration_ns);
+    int64_t end_ns = wrapping_add(record->begin_ns, record->duration_ns);
     int64_t gap_ns = wrapping_subtract(begin_ns, a->busy_until_ns);
 
-    a->waiting--;
     fill_gaps(a, begin_ns, end_ns);
     if (!a->first_ns) {
         a->first_ns = begin_ns;
@@ -57,6 +48,25 @@ static void see(struct advice *advice, void *state, const struct record *record)
         a->longest_ns = MAX(a->longest_ns, gap_ns);
     }
     a->busy_until_ns = MAX(a->busy_until_ns, end_ns);
+}
+
+/* A transferring call counts as busy throughout, since part of it is iprof's own hashing. */
+static void see(struct advice *advice, void *state, const struct record *record)
+{
+    struct activity *a = state;
+
+    (void)advice;
+    a->was_paused |= record->kind == RECORD_PAUSE;
+    a->waiting += record->kind == RECORD_SUBMIT;
+    if (record->kind == RECORD_TRANSFER) {
+        a->transferring = record->thread;
+    } else if (record->kind == RECORD_COMMAND) {
+        a->waiting--;
+        occupy(a, record, record->command->submitted_ns);
+    } else if (record->kind == RECORD_CALL && record->thread == a->transferring) {
+        a->transferring = NULL;
+        occupy(a, record, record->begin_ns);
+    }
 }
 
 /* One long gap is a phase of the program, such as a build, so it does not make the finding. */
@@ -84,7 +94,7 @@ const struct rule idle_device = {
     .state_size = sizeof(struct activity),
     .is_per_process = true,
     .needs_every_event = true,
-    .kinds = KIND(COMMAND) | KIND(SUBMIT) | KIND(PAUSE),
+    .kinds = KIND(CALL) | KIND(COMMAND) | KIND(TRANSFER) | KIND(SUBMIT) | KIND(PAUSE),
     .see = see,
     .finish = finish,
 };
