@@ -18,6 +18,7 @@ PARTS = (
     analysis.streams,
     analysis.views,
     analysis.answers,
+    cluster.node,
     cluster.merging,
 )
 

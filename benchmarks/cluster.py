@@ -19,7 +19,7 @@ def _rank(job: Path, rank: int, size: int, program: Command) -> Command:
 
 def _simulate(job: Path, nodes: int) -> Path:
     """A job whose every node has reported but this one: one real node's results, many times."""
-    run(_rank(job, 0, 1, PROGRAM))
+    run(_rank(job, 0, 2, ["--job-timeout=100ms", *PROGRAM]))
     real = next(job.glob("node-*"))
     host = os.uname().nodename.encode()
     result = (real / "summary.part").read_bytes()
@@ -64,7 +64,7 @@ def _read_s(job: Path) -> float:
 
 def merging() -> None:
     with scratch() as directory:
-        empty, small, large = (_simulate(directory / str(n), n) for n in (0, 1000, 10000))
+        empty, small, large = (_simulate(directory / str(n), n) for n in (1, 1000, 10000))
         assert "| 10000 Hostnames" in run(_reopened(large))
         merge = partial(_merge_s, large, empty)
         compare(
@@ -76,3 +76,26 @@ def merging() -> None:
         )
         compare("The same, against 1,000 nodes", merge, partial(_merge_s, small, empty), "s", "10")
         report("Its memory", [peak_mb(_reopened(large))], "MB", "256 MB")
+
+
+def node() -> None:
+    def ranks(*command: str) -> float:
+        with scratch() as directory:
+            launcher = [
+                "env",
+                f"IPROF_TRACES={directory}",
+                "mpirun.mpich",
+                "-launcher",
+                "fork",
+                "-n",
+                "4",
+            ]
+            return seconds([*launcher, *command, *PROGRAM])
+
+    ranks()
+    report(
+        "Starting, reducing and ending a node of 4 ranks",
+        [ranks(IPROF) - ranks() for _ in range(5)],
+        "s",
+        "",
+    )

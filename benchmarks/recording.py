@@ -79,7 +79,7 @@ def stacks() -> None:
         [str(BUILD / "benchmarks/stacks"), "200000", how] for how in ("plain", "backtrace")
     )
     compare(
-        "A stack of 20 frames, against backtrace()",
+        "Two stacks of 21 frames, against backtrace()",
         lambda: (_first(traced(["--memory"], plain)) - _first(traced([], plain))) / 1e3,
         lambda: (_first(run(own)) - _first(run(plain))) / 1e3,
         "us",
@@ -104,14 +104,21 @@ def start_up() -> None:
     compare("A whole run of five calls", ours, baseline, "s", "0.6")
 
 
+def _timed(program: str) -> Command:
+    return ["bash", "-c", f"TIMEFORMAT=%R; {{ time {program} &>/dev/null; }} 2>&1"]
+
+
 def _seconds(timed: Command, is_traced: bool) -> float:
     return float(traced([], timed) if is_traced else run(timed))
 
 
 def programs() -> None:
     """Timed from within the run, which leaves the session's start and end aside."""
-    for program in ("clpeak --global-bandwidth", "clblast_test_xaxpy -q"):
-        timed = ["bash", "-c", f"TIMEFORMAT=%R; {{ time {program} &>/dev/null; }} 2>&1"]
+    short = _timed(f"{BUILD}/tests/loader libOpenCL.so.1 l 5 clFlush")
+    joining = [1000 * (_seconds(short, True) - _seconds(short, False)) for _ in range(ROUNDS)]
+    report("A process joining the session", joining, "ms", "")
+    for program in ("clpeak --global-bandwidth", "clblast_test_xaxpy -q -full_test"):
+        timed = _timed(program)
         run(timed)
         compare(
             f"`{program}`",

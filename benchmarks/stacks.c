@@ -1,5 +1,6 @@
 /* stacks COUNT plain|backtrace: allocates and frees, deep in a stack, and prints the nanoseconds
- * for each time. With `backtrace` it takes the stack itself. */
+ * for each time. With `backtrace` it takes the stacks itself, one for each of the two calls as
+ * --memory does. */
 #include <execinfo.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ static __attribute__((noinline)) void descend(int depth)
     if (depth) {
         descend(depth - 1);
     } else {
-        if (takes_stack)
+        for (int i = 0; i < 2 && takes_stack; i++)
             backtrace(frames, MOST_FRAMES);
         clReleaseMemObject(clCreateBuffer(context, 0, 64, NULL, NULL));
     }

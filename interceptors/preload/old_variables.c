@@ -57,7 +57,9 @@ char *getenv(const char *name)
 
     for (size_t i = 0; !value && *name && i < BACKEND_COUNT; i++) {
         struct question question = {(uintptr_t)__builtin_return_address(0), backends[i].variable};
-        char *tool = strcmp(name, backends[i].old_variable) ? NULL : look_up(backends[i].variable);
+        const char *old = backends[i].old_variable;
+        /* Some runtimes ask for unset variables at every launch. */
+        char *tool = *name != *old || strcmp(name, old) != 0 ? NULL : look_up(backends[i].variable);
 
         if (tool && strstr(tool, "libiprof-") && dl_iterate_phdr(search_caller, &question) &&
             !question.is_known)
