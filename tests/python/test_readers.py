@@ -88,6 +88,8 @@ def test_a_trace_of_format_1_opens_whole(reader):
         8_000_000,
         12_000_000,
     )
+    sites = summary(SAVED / "format-1", "--memory", f"--reader={reader}")["memory"]["sites"]
+    assert [(site["function"], site["peak"]) for site in sites] == [("main", 4_000_000)] * 2
     printed = iprof("-t", f"--reader={reader}", "-r", SAVED / "format-1").stdout
     assert b"flags: CL_MEM_READ_ONLY, size: 4000000" in printed
 

@@ -45,7 +45,7 @@ function drawLane(scene, lane, names, top) {
     const width = Math.max(right - left - (right - left > 3 ? 1 : 0), 1);
     const isMerged = lane[i + 3] > 1;
     pen.globalAlpha = isMerged ? 0.4 + (0.6 * lane[i + 4]) / (lane[i + 1] || 1) : 1;
-    pen.fillStyle = `hsl(${HUES[lane[i + 2] % HUES.length]} 58% ${light})`;
+    pen.fillStyle = `hsl(${HUES[lane[i + 2] % HUES.length]} 46% ${light})`;
     pen.fillRect(left, top, width, LANE_HEIGHT - 2);
     pen.globalAlpha = 1;
     drawn = Math.ceil(left + width);

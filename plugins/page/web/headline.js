@@ -22,7 +22,7 @@ function showFigures({ figures, gaps, has_sums, running }) {
   const unknown = has_sums ? "not kept in summary mode" : figures.devices ? "" : "no device time was recorded";
   const busy = figures.busy / Math.max(figures.devices, 1);
   fill("figures", [
-    figure("Wall time", format(wall, "ns"), has_sums ? "between the first and last totals" : `from the first of ${counted(figures.calls, "call")}`),
+    figure("Wall time", format(wall, "ns"), has_sums ? "between the first and last totals" : `${counted(figures.calls, "call")}`),
     figure("Device busy", unknown ? "–" : format(busy / (wall || 1), "share"), unknown || `${format(busy, "ns")}${figures.devices > 1 ? " a device" : ""}, ${counted(figures.kernels, "kernel")}`),
     figure("Time in transfers", unknown ? "–" : format(figures.in_transfers, "ns"), unknown || `${format(figures.bytes, "bytes")} moved`),
     figure("Trace", gaps ? "Partial" : "Complete", gaps ? "see below" : running ? "so far" : "nothing is missing or suspect", gaps ? "warn" : "good"),
