@@ -108,8 +108,7 @@ static bool subject_find(struct subject *subject, char *const *paths)
         *lists[i] = g_ptr_array_new_with_free_func(g_free);
     for (; *paths; paths++) {
         if (access(*paths, R_OK)) {
-            say("cannot read %s: %s; give -r a trace's directory, after any other option", *paths,
-                strerror(errno));
+            say("cannot read %s: %s; give -r a trace's directory", *paths, strerror(errno));
             return false;
         }
         if (!find_traces(found, *paths)) {

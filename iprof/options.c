@@ -93,12 +93,18 @@ static void parse_letters(struct parser *parser, const char *letters)
     }
 }
 
+/* There is then no program whose own options could follow. */
+static bool takes_traces(const struct options *options)
+{
+    return options->diff || options->replay;
+}
+
 void options_parse(struct options *options, char **argv)
 {
     struct parser parser = {options, argv + 1, NULL};
-    static GPtrArray *compared;
+    static GPtrArray *traces;
 
-    compared = g_ptr_array_new();
+    traces = g_ptr_array_new();
 
     *options = (struct options){.mode = MODE_DEFAULT,
                                 .profile = true,
@@ -113,22 +119,22 @@ void options_parse(struct options *options, char **argv)
                                 .floor_bytes = 1000000};
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         options->wants_backend[i] = backends[i].is_built && backends[i].is_default;
-    while (*parser.next && (options->diff || is_option(*parser.next))) {
+    while (*parser.next && (takes_traces(options) || is_option(*parser.next))) {
         char *word = *parser.next++;
 
         if (!strcmp(word, "--"))
             break;
         if (!is_option(word))
-            g_ptr_array_add(compared, word);
+            g_ptr_array_add(traces, word);
         else if (word[1] == '-')
             parse_long(&parser, word + 2);
         else
             parse_letters(&parser, word + 1);
     }
-    while (options->diff && *parser.next)
-        g_ptr_array_add(compared, *parser.next++);
-    g_ptr_array_add(compared, NULL);
-    options->words = options->diff ? (char **)compared->pdata : parser.next;
+    while (takes_traces(options) && *parser.next)
+        g_ptr_array_add(traces, *parser.next++);
+    g_ptr_array_add(traces, NULL);
+    options->words = takes_traces(options) ? (char **)traces->pdata : parser.next;
     if (options->counters && !g_strcmp0(options->samples, "auto"))
         options->samples = options->counters;
     options->settings[options->full ? IPROF_SUMMARY_FULL : IPROF_SUMMARY] =
