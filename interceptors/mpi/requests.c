@@ -3,6 +3,7 @@
 
 #include "hooks.h"
 #include "interceptors/common/map.h"
+#include "interceptors/common/peek.h"
 
 struct request {
     struct iprof_name *function;
@@ -62,7 +63,10 @@ void mpi_started(int count, const MPI_Request *handles)
 
 void mpi_request_ending(const MPI_Request *handle)
 {
-    struct request *request = handle ? iprof_map_take(&requests, HANDLE(*handle)) : NULL;
+    MPI_Request value;
+    struct request *request = iprof_peek(&value, handle, sizeof(MPI_Request)) == sizeof(MPI_Request)
+                                  ? iprof_map_take(&requests, HANDLE(value))
+                                  : NULL;
 
     if (request && request->is_active)
         mpi_moved(request->function, NULL, IPROF_RECEIVED, IPROF_UNKNOWN_BYTES);

@@ -43,9 +43,11 @@ is_idle() {
 }
 
 teardown_file() {
+    [[ -n $HOLDER ]] || return 0
     local home=${SLURM_CONF%/*}
-    [[ -z $HOLDER ]] || cat "$home"/*.pid | xargs kill "$HOLDER"
-    [[ -z $HOLDER ]] || rm -rf "$home"
+    cat "$home"/*.pid | xargs kill "$HOLDER"
+    eventually test ! -e "$home/slurmctld.pid"
+    eventually rm -rf "$home"
 }
 
 setup() {

@@ -36,7 +36,7 @@ def declared_functions(directory, prelude, flags, pattern):
     command = ["gcc", "-w", *flags, "-fsyntax-only", "-aux-info", "list.txt", "list.c"]
     subprocess.run(command, cwd=directory, check=True)
     found = re.findall(
-        rf"\*/ extern (.*?)\b({pattern}) \((.*)\);", (directory / "list.txt").read_text()
+        rf"\*/ extern ([^(\n]*?)\b({pattern}) \((.*)\);", (directory / "list.txt").read_text()
     )
     return {name: (result.strip(), split_parameters(rest)) for result, name, rest in found}
 
