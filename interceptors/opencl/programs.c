@@ -59,7 +59,7 @@ static void *program_info(cl_program program, cl_device_id device, cl_uint name,
 
 static void hide_amendment(cl_program program, char *options)
 {
-    char *ours = iprof_map_get(&amended, program) ? strstr(options, ARGUMENT_INFO + 1) : NULL;
+    char *ours = iprof_map_get(&amended, program) ? strstr(options, &ARGUMENT_INFO[1]) : NULL;
 
     if (ours)
         *(ours > options && ours[-1] == ' ' ? ours - 1 : ours) = '\0';
@@ -173,7 +173,7 @@ static const char *amend(cl_program program, const char *options, char *room, si
     size_t readable = iprof_peek(room, options, most), length = strnlen(room, readable);
 
     room[length] = '\0';
-    if ((options && length == readable) || strstr(room, ARGUMENT_INFO + 1) ||
+    if ((options && length == readable) || strstr(room, &ARGUMENT_INFO[1]) ||
         !iprof_map_put(&amended, program, program))
         return options;
     memcpy(room + length, ARGUMENT_INFO, sizeof(ARGUMENT_INFO));

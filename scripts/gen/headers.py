@@ -134,6 +134,9 @@ def _parameter(headers: Headers, node: Any, position: int) -> Variable:
     ctype = headers.type_of(node.type)
     if isinstance(node.type, c_ast.ArrayDecl):
         node.type = c_ast.PtrDecl([], node.type.type)
+    if ctype.kind is Kind.FUNCTION:
+        node.type = c_ast.PtrDecl([], node.type)
+        ctype = Type(Kind.POINTER, target=ctype)
     is_array = ctype.kind is Kind.ARRAY
     if is_array:
         ctype = Type(Kind.POINTER, target=ctype.target)

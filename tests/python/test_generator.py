@@ -78,3 +78,8 @@ def test_an_annotation_that_does_not_fit_names_its_line(generate, sections, line
 
 def test_an_optional_pattern_may_match_nothing(generate):
     assert "toyDraw_entry" in generate("[toyGone?]\nmode full")
+
+
+def test_a_parameter_of_function_type_is_a_pointer(generate, tmp_path):
+    generate(header=HEADER + "typedef void toy_hook(int); toy_status toyWatch(toy_hook hook);")
+    assert "toy_hook *hook;" in (tmp_path / "toy/calls.h").read_text()
