@@ -8,7 +8,8 @@ import subprocess
 from conftest import SOURCE
 
 PARTS = (
-    "configure.ac Makefile.am m4 tracepoints interceptors plugins iprof scripts tests benchmarks"
+    "configure.ac Makefile.am m4 tracepoints interceptors plugins iprof scripts tests benchmarks "
+    "packaging docs examples"
 )
 RUNTIME = """#include <string.h>
 #include <toy.h>

@@ -63,7 +63,8 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 1 && argc > 1 && !strcmp(argv[1], "abort"))
         MPI_Abort(MPI_COMM_WORLD, 7);
-    if (rank == 1 && argc > 1)
+    /* Some MPIs handle the signal, and return from one that was only raised. */
+    if (rank == 1 && argc > 1 && signal(SIGSEGV, SIG_DFL) != SIG_ERR)
         raise(SIGSEGV);
     MPI_Pcontrol(1);
     collectives(rank, size);
