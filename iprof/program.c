@@ -186,6 +186,8 @@ void program_join_session(struct program *program, const char *lttng_home,
 
     program_set(program, "IPROF_NOTES", notes);
     program_set(program, "LTTNG_HOME", lttng_home);
+    /* From LTTng 2.14 on, this would come before LTTNG_HOME. */
+    program->environment = g_environ_unsetenv(program->environment, "LTTNG_UST_APP_PATH");
     program_set(program, "LTTNG_UST_ALLOW_BLOCKING", "1");
     /* A process that gives up on a busy daemon loses its first events. */
     program_set(program, "LTTNG_UST_REGISTER_TIMEOUT", "30000");

@@ -45,7 +45,7 @@ static int add_channel(struct lttng_handle *handle, const struct buffers *buffer
 }
 
 /* LTTng otherwise writes a process's metadata last of all, and if the daemons die or the disk fills
- * before then, none of its events can be read. */
+ * before then, none of its events can be read. LTTng 2.16 lets nobody set this channel up. */
 static int write_metadata_early(struct lttng_handle *handle)
 {
     struct lttng_channel *channel = lttng_channel_create(&handle->domain);
@@ -62,7 +62,7 @@ static int write_metadata_early(struct lttng_handle *handle)
     int code = lttng_enable_channel(handle, channel);
 
     lttng_channel_destroy(channel);
-    return code;
+    return code == -LTTNG_ERR_INVALID_CHANNEL_NAME ? 0 : code;
 }
 
 /* By log level rather than by name: each process matches every rule against every event. */

@@ -77,6 +77,12 @@ static void preload_into_daemons(const struct session *session)
 static char *start(struct session *session, struct health *health)
 {
     g_setenv("LTTNG_HOME", session->home, true);
+    /* From LTTng 2.14 on, these would take the daemon's sockets out of its home. */
+    g_unsetenv("LTTNG_RUNDIR");
+    g_unsetenv("LTTNG_UST_CTL_PATH");
+    /* From 2.15 on the default is CTF 2, which babeltrace2 2.0 and the direct reader cannot read.
+     */
+    g_setenv("LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT", "ctf-1.8", true);
     /* How long the daemon waits for a process, which may only be short of CPU. */
     g_setenv("LTTNG_APP_SOCKET_TIMEOUT", "20", false);
     /* These are for the program. */

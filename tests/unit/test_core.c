@@ -62,7 +62,7 @@ static void narrowed_clock_brackets_the_truth_for_an_hour(void **state)
             iprof_clock_narrow(&clock,
                                (struct iprof_anchor){host_ns + sign * host_ns / 10000 + 77777777,
                                                      host_ns - before_ns, before_ns + after_ns});
-            assert_in_range(host_ns - clock.last.host_ns, 0, 1000);
+            assert_true(host_ns >= clock.last.host_ns && host_ns <= clock.last.host_ns + 1000);
             assert_true(clock.last.host_ns + clock.last.error_ns >= host_ns);
         }
     }
@@ -112,7 +112,7 @@ static void wrapping_ticks_are_placed_or_refused(void **state)
         assert_true(ticks_measure(&ticks, (uint32_t)(start_s * rate),
                                   (uint32_t)(start_s * rate + rate), start_s * second_ns - 5000,
                                   now_s * second_ns, &measure));
-        assert_in_range(measure.begin_ns, start_s * second_ns - 2, start_s * second_ns + 2);
+        assert_true(llabs(measure.begin_ns - (int64_t)(start_s * second_ns)) <= 2);
         assert_int_equal(measure.duration_ns, second_ns);
         /* One second and 225 seconds look the same. */
         start_s = now_s - 230;

@@ -2,6 +2,7 @@
 #ifndef TESTS_OPENCL_SETUP_H
 #define TESTS_OPENCL_SETUP_H
 
+#define CL_ENABLE_BETA_EXTENSIONS
 #include <CL/cl_ext.h>
 
 #include "expect.h"

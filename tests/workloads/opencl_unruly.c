@@ -232,7 +232,7 @@ static void count_signals(void)
     pause_midway();
 }
 
-static void call_once(void)
+static void call_and_return(void)
 {
     call(1);
 }
@@ -247,7 +247,7 @@ static void call_in_callback(cl_program program, void *page)
 __attribute__((constructor)) static void before_main(void)
 {
     if (getenv("CALL_EVERYWHERE")) {
-        atexit(call_once);
+        atexit(call_and_return);
         open_context();
         call(1);
     }
