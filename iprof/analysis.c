@@ -214,7 +214,7 @@ bool analyse(const struct options *options, char *const *paths)
     return write_exports(&subject, options) && is_shown;
 }
 
-json_object *analyse_to_json(const struct options *options, char *path)
+json_object *analyse_to_json(const struct options *options, char *path, bool shows_progress)
 {
     g_auto(subject_t) subject = {0};
 
@@ -225,6 +225,8 @@ json_object *analyse_to_json(const struct options *options, char *path)
 
     must(bt_value_map_insert_bool_entry(parameters, "json", true));
     must(bt_value_map_insert_bool_entry(parameters, "memory", true));
+    if (!shows_progress)
+        must(bt_value_map_insert_bool_entry(parameters, "progress", false));
     return view_json(options, subject.found.traces, "tally", parameters);
 }
 

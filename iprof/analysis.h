@@ -13,7 +13,7 @@ void analysis_check_outputs(const struct options *options);
 bool analyse(const struct options *options, char *const *paths);
 
 /* The summary with the memory report, as JSON; or NULL. */
-struct json_object *analyse_to_json(const struct options *options, char *path);
+struct json_object *analyse_to_json(const struct options *options, char *path, bool shows_progress);
 
 /* Whether the summary that is asked for can be merged from partial ones. */
 bool analysis_can_merge(const struct options *options);

@@ -1,6 +1,9 @@
 #include "diff.h"
 
 #include <inttypes.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "analysis.h"
 #include "message.h"
@@ -9,6 +12,7 @@
 #include "plugins/view/output.h"
 #include "plugins/view/text.h"
 #include "plugins/view/words.h"
+#include "views.h"
 
 enum { OLD, NEW, SIDES };
 enum section { CALLS, KERNELS, TRAFFIC, MEMORY, SECTIONS };
@@ -34,10 +38,12 @@ struct change {
 
 KEYED_TABLE(change)
 
-static json_object *load(const struct options *options, char *path)
+static json_object *load(const struct options *options, int side)
 {
+    char *path = options->words[side];
     bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    json_object *summary = is_file ? json_object_from_file(path) : analyse_to_json(options, path);
+    json_object *summary =
+        is_file ? json_object_from_file(path) : analyse_to_json(options, path, side == NEW);
 
     if (!is_file && !summary)
         exit(EXIT_OWN_ERROR);
@@ -46,6 +52,32 @@ static json_object *load(const struct options *options, char *path)
             "without -e",
             path);
     return summary;
+}
+
+/* Two traces are read at once, the old one by a child. */
+static void load_both(const struct options *options, json_object **old, json_object **new)
+{
+    g_autofree char *file = new_memory_file();
+    pid_t pid = g_file_test(options->words[OLD], G_FILE_TEST_IS_DIR) &&
+                        g_file_test(options->words[NEW], G_FILE_TEST_IS_DIR)
+                    ? fork()
+                    : -1;
+    int status;
+
+    if (!pid) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        _exit(json_object_to_file(file, load(options, OLD)) != 0);
+    }
+    if (pid < 0)
+        *old = load(options, OLD);
+    *new = load(options, NEW);
+    if (pid < 0)
+        return;
+    if (waitpid(pid, &status, 0) == pid && WIFEXITED(status) &&
+        WEXITSTATUS(status) == EXIT_OWN_ERROR)
+        exit(EXIT_OWN_ERROR);
+    if (!(*old = json_object_from_file(file)))
+        die("reading %s ended early; iprof -r on it may say why", options->words[OLD]);
 }
 
 static void add(GHashTable *changes, int side, const char *name, uint64_t level, uint64_t amount,
@@ -198,8 +230,10 @@ static unsigned compare(json_object *const *summaries, enum section section,
 
 int diff(const struct options *options)
 {
-    g_autoptr(json_object) old = load(options, options->words[OLD]),
-                           new = load(options, options->words[NEW]);
+    g_autoptr(json_object) old = NULL, new = NULL;
+
+    load_both(options, &old, &new);
+
     g_autoptr(json_object) root = json_object_new_object();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;

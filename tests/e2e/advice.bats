@@ -89,6 +89,9 @@ MIB=$((1 << 20))
     holds '.host | map(.change | fabs) | . == (sort | reverse)'
     contains "$(iprof --diff new old)" 'vanished |'
     [[ $(iprof --diff old old) == 'Nothing changed.' ]]
+    mkdir empty
+    refuses 125 'there is no trace in empty' iprof --diff empty new
+    refuses 125 'there is no trace in empty' iprof --diff old empty
 }
 
 @test "--fail-above exits 1 on a regression, but not for rows under the floor" {
