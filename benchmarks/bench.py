@@ -5,6 +5,7 @@ import sys
 
 import analysis
 import cluster
+import live
 import recording
 from harness import BUILD
 
@@ -18,6 +19,7 @@ PARTS = (
     analysis.streams,
     analysis.views,
     analysis.answers,
+    live.lag,
     cluster.node,
     cluster.merging,
 )

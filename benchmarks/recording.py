@@ -1,6 +1,7 @@
 """What tracing costs the program."""
 
 import os
+import statistics
 import time
 from functools import partial
 
@@ -108,12 +109,12 @@ def _timed(program: str) -> Command:
     return ["bash", "-c", f"TIMEFORMAT=%R; {{ time {program} &>/dev/null; }} 2>&1"]
 
 
-def _seconds(timed: Command, is_traced: bool) -> float:
-    return float(traced([], timed) if is_traced else run(timed))
+def _seconds(timed: Command, is_traced: bool, start_up_s: float = 0) -> float:
+    return float(traced([], timed) if is_traced else run(timed)) - start_up_s
 
 
 def programs() -> None:
-    """Timed from within the run, which leaves the session's start and end aside."""
+    """Start-up aside: timed from within the run, less the time that a process takes to join."""
     short = _timed(f"{BUILD}/tests/loader libOpenCL.so.1 l 5 clFlush")
     joining = [1000 * (_seconds(short, True) - _seconds(short, False)) for _ in range(ROUNDS)]
     report("A process joining the session", joining, "ms", "")
@@ -122,7 +123,7 @@ def programs() -> None:
         run(timed)
         compare(
             f"`{program}`",
-            partial(_seconds, timed, True),
+            partial(_seconds, timed, True, statistics.median(joining) / 1000),
             partial(_seconds, timed, False),
             "s",
             "1.02",
