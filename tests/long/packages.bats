@@ -5,7 +5,6 @@ setup() {
     common_setup
     needs_backend opencl
     PUBLIC=$(mktemp -d /tmp/iprof-test-XXXXXX)
-    chmod 1777 "$PUBLIC"
     mkdir source
 }
 
@@ -20,6 +19,7 @@ install_source() {
 traces_clinfo() {
     local as=(env -i -C "$PUBLIC" PATH="$PUBLIC/usr/bin:/usr/bin" HOME="$PUBLIC")
     rm -rf source
+    chmod 1777 "$PUBLIC"
     [[ $(id -u) != 0 ]] || as=(setpriv --reuid=65534 --regid=65534 --clear-groups "${as[@]}")
     contains "$("${LIMIT[@]}" "${as[@]}" iprof clinfo)" 'clGetDeviceInfo |'
 }
