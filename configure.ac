@@ -46,7 +46,9 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as er
 AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])
 AC_ARG_ENABLE([sanitizer],
   [AS_HELP_STRING([--enable-sanitizer=LIST], [build with -fsanitize=LIST, for testing])],
-  [AC_SUBST([SANITIZE], ["-fsanitize=$enableval -fno-sanitize-recover=all"])])
+  [AC_SUBST([SANITIZE], ["-fsanitize=$enableval -fno-sanitize-recover=all"])
+   # LTTng's inline code reads its own RCU records, which it misaligns.
+   AC_SUBST([SANITIZE_TRACEPOINTS], ["$SANITIZE -fno-sanitize=alignment"])])
 
 IPROF_BACKEND([opencl], [CL/cl.h], [libOpenCL.so.1], [], [-DCL_TARGET_OPENCL_VERSION=300])
 iprof_nvcc=`command -v nvcc`

@@ -23,10 +23,15 @@ void iprof_report_stack(void)
         return;
 
     struct iprof_thread *thread = iprof_thread();
-    int count = backtrace(addresses, MOST_FRAMES);
+    int count = backtrace(addresses, MOST_FRAMES), first = 0;
 
+    /* A sanitizer's stand-in for backtrace() adds a frame, which would pass for the site. */
+    while (first < count && addresses[first] != __builtin_return_address(0))
+        first++;
+    if (first == count)
+        first = 0;
     iprof_report_modules();
-    IPROF_EMIT(thread, lttng_ust_iprof, stack, addresses, (size_t)count);
+    IPROF_EMIT(thread, lttng_ust_iprof, stack, addresses + first, (size_t)(count - first));
 }
 
 void iprof_report_allocation(const struct iprof_allocation *a)

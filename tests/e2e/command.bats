@@ -120,7 +120,7 @@ teardown() {
     cd "$PUBLIC"
     local as=()
     [[ $(id -u) != 0 ]] || as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
-    run -0 "${as[@]}" env -i PATH=/usr/bin HOME="$PUBLIC" timeout 60 "$PUBLIC/a new place/bin/iprof" clinfo -l
+    run -0 "${as[@]}" env -i PATH=/usr/bin HOME="$PUBLIC" ASAN_OPTIONS="$ASAN_OPTIONS" timeout 60 "$PUBLIC/a new place/bin/iprof" clinfo -l
     contains "$output" 'clGetPlatformIDs |'
     [[ $output != *ERROR* && -z $(find 'a new place' -name '*test*' ! -name '*.md' -o -name 'libcuda*') ]]
 }

@@ -83,7 +83,7 @@ toolkit_library() {
     holds 'calls("cuGetProcAddress_v2") > 400 and .host["2"].data.cudaSetDevice.call == 1 and (.completeness.unwrapped | all(startswith("cuProfiler")))'
     grep -Ev '^cu(GetProcAddress|Profiler)' lookups >others
     is_unchanged "$WORK" repeat-lookups others
-    (($(wc -l <plain.txt) > 400))
+    (($(wc -l <plain.txt) == $(wc -l <others) && $(wc -l <others) > 350))
     printed | sed -n 's/.*lttng_ust_cuda:\(.*\)_entry.*/\1/p' | grep -v '^cuGetProcAddress' | diff - plain.txt
 }
 

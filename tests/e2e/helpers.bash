@@ -26,6 +26,11 @@ needs_backend() {
     [[ -e $BUILD/lib/iprof/libiprof-$1.so ]] || skip "the $1 backend is not built"
 }
 
+# Whether the shims bring AddressSanitizer, which cannot start from last place among the libraries.
+has_asan() {
+    readelf -d "$BUILD/lib/iprof/libiprof-core.so" | grep -q libasan
+}
+
 needs_root() {
     [[ $(id -u) == 0 ]] || skip "it needs root"
 }

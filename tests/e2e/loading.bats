@@ -22,6 +22,8 @@ make_client() {
     local path
     path=$(cc -print-file-name=libOpenCL.so.1)
     for how in "libOpenCL.so l" "libOpenCL.so.1 g" "libOpenCL.so.1 d" "$path l"; do
+        # AddressSanitizer does not work under RTLD_DEEPBIND.
+        if [[ $how == *' d' ]] && has_asan; then continue; fi
         # shellcheck disable=SC2086 # two words
         is_unchanged "$WORKLOADS/loader" $how 20 clFlush
         holds 'calls("clFlush") == 20 and .completeness.complete'

@@ -57,8 +57,8 @@ has_site() {
     holds '.memory.spaces | map([.backend, .allocations, .frees]) == [["cudart", 1, 1]]'
 }
 
-@test "sites have their function, file, line, share of the peak and lifetime, by either compiler" {
-    for compiler in 'gcc -pie' 'gcc -no-pie' 'clang-19 -pie'; do
+@test "sites have their function, file, line, share of the peak and lifetime, however it was built" {
+    for compiler in 'gcc -pie' 'gcc -no-pie' 'gcc -fsanitize=address' 'clang-19 -pie'; do
         CC=${compiler% *} build_sites "${compiler#* }" -o sites
         summarise --memory ./sites
         spaces_are 'device 0 5 4 11100 5100 100'

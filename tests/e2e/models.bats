@@ -4,6 +4,7 @@ load helpers
 setup_file() {
     local flags
     read -ra flags <<<"$(make -s --no-print-directory -C "$BUILD" --eval "show: ; @echo \$(CUDA_CPPFLAGS)" show)"
+    if has_asan; then flags+=(-fsanitize=address); fi
     [[ ! -e $WORKLOADS/lib/libcuda.so ]] || g++ -std=c++17 -g -O1 -I/usr/include/trilinos "${flags[@]}" "$SOURCE/tests/workloads/kokkos_work.cpp" \
         -o "$BATS_FILE_TMPDIR/kokkos_work" -ltrilinos_kokkoscore "$WORKLOADS/lib/libcuda.so" -ldl
 }

@@ -297,7 +297,8 @@ static void repeat_lookups(void)
     fclose(lookups);
 }
 
-static void export_table(void)
+/* iprof passes on 16 arguments whatever the caller gave, and so reads the edge of this frame. */
+__attribute__((no_sanitize_address)) static void export_table(void)
 {
     const void *table;
 
