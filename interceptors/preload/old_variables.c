@@ -15,13 +15,21 @@ struct question {
     bool is_known;
 };
 
+/* Some runtimes ask for unset variables at every launch, so most entries cost one comparison. */
 static char *look_up(const char *name)
 {
-    size_t length = strlen(name);
+    const char first = *name;
 
-    for (char **entry = environ; entry && *entry && length; entry++)
-        if (**entry == *name && !strncmp(*entry, name, length) && (*entry)[length] == '=')
-            return *entry + length + 1;
+    for (char **entry = first ? environ : NULL; entry && *entry; entry++) {
+        size_t matched = 1;
+
+        if (__builtin_expect(**entry != first, 1))
+            continue;
+        while (name[matched] && (*entry)[matched] == name[matched])
+            matched++;
+        if (!name[matched] && (*entry)[matched] == '=')
+            return *entry + matched + 1;
+    }
     return NULL;
 }
 
@@ -58,7 +66,6 @@ char *getenv(const char *name)
     for (size_t i = 0; !value && *name && i < BACKEND_COUNT; i++) {
         struct question question = {(uintptr_t)__builtin_return_address(0), backends[i].variable};
         const char *old = backends[i].old_variable;
-        /* Some runtimes ask for unset variables at every launch. */
         char *tool = *name != *old || strcmp(name, old) != 0 ? NULL : look_up(backends[i].variable);
 
         if (tool && strstr(tool, "libiprof-") && dl_iterate_phdr(search_caller, &question) &&
