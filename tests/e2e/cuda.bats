@@ -124,7 +124,9 @@ toolkit_library() {
 }
 
 @test "hashcat" {
-    HOME=$PWD is_unchanged hashcat -I --backend-ignore-opencl
+    # Without NVRTC it leaves CUDA alone.
+    ln -s "$(toolkit_library 'libnvrtc.so.[0-9][0-9]')" libnvrtc.so
+    HOME=$PWD LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD is_unchanged hashcat -I --backend-ignore-opencl
     contains "$(<traced.txt)" 'Test device 1'
     holds 'calls("cuDeviceGetName") == 2 and .completeness.complete'
 }
