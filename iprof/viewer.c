@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "live_room.h"
 #include "message.h"
 #include "views.h"
 
@@ -26,6 +27,7 @@ static G_GNUC_NORETURN void view(const struct session *session, const struct scr
         signal(ignored[i], SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(session->socket);
+    live_room_reserve();
     if (options->live)
         must(bt_value_map_insert_signed_integer_entry(parameters, "port", options->live_port));
     if (options->top) {
@@ -59,7 +61,7 @@ pid_t viewer_start(const struct session *session, const struct screen *screen)
         view(session, screen, attached[1]);
     close(attached[1]);
     if (viewer > 0 && read(attached[0], &word, 1) != 1) {
-        waitpid(viewer, NULL, 0);
+        viewer_wait(viewer);
         viewer = -1;
     }
     close(attached[0]);
@@ -68,6 +70,10 @@ pid_t viewer_start(const struct session *session, const struct screen *screen)
 
 void viewer_wait(pid_t viewer)
 {
-    if (viewer > 0)
-        waitpid(viewer, NULL, 0);
+    int status;
+
+    if (viewer > 0 && waitpid(viewer, &status, 0) == viewer && WIFSIGNALED(status) &&
+        WTERMSIG(status) != SIGPIPE)
+        say("the live view ended early (%s); the trace does not depend on it",
+            g_strsignal(WTERMSIG(status)));
 }

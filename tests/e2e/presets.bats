@@ -185,6 +185,29 @@ words() {
     nothing_runs
 }
 
+@test "a live view takes in APIs that are loaded after it has begun to read" {
+    use_all_devices
+    # shellcheck disable=SC2016 # for the inner shell
+    iprof --visualize --no-analysis --trace-output trace sh -c '
+        "$0/../lib/iprof/iprof-probe"
+        until grep -q iprof_probe live.txt; do sleep 0.05; done
+        "$0/opencl_work" traffic; "$0/cuda_work" kernels; "$0/ze_work" regular; "$0/hip_work" copies' "$WORKLOADS" >live.txt
+    grep lttng_ust_ live.txt | diff - <(printed)
+}
+
+@test "a live view that dies is reported, and the program and its trace go on" {
+    tracer opencl -v "$WORKLOADS/opencl_unruly" pause 50 >live.txt 2>said.txt 3>&- &
+    local job=$! parent
+    eventually test -e ready
+    read -r _ parent _ <ready
+    # The guardian is iprof's first child, and the view its second.
+    kill -KILL "$(cut -d' ' -f2 "/proc/$parent/task/$parent/children")"
+    touch go
+    wait $job
+    contains "$(<said.txt)" 'the live view ended early (Killed)'
+    [[ $(printed | grep -c clRetainContext_exit) == 150 ]]
+}
+
 @test "-v misses nothing of short processes" {
     tracer opencl -v sh -c "for i in 1 2 3 4 5; do '$WORKLOADS/loader' libOpenCL.so.1 l 50 clFlush >/dev/null; done" >live.txt
     [[ $(grep -c clFlush_exit live.txt) == 250 ]]
