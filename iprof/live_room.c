@@ -15,12 +15,12 @@ void live_room_reserve(void)
 
 __attribute__((visibility("default"))) GArray *g_array_set_size(GArray *array, guint length)
 {
-    static GArray *(*real)(GArray *, guint);
-    static gsize is_found;
+    static void *found;
+    GArray *(*real)(GArray *, guint) = g_atomic_pointer_get(&found);
 
-    if (g_once_init_enter(&is_found)) {
+    if (!real) {
         real = dlsym(RTLD_NEXT, "g_array_set_size");
-        g_once_init_leave(&is_found, 1);
+        g_atomic_pointer_set(&found, (void *)real);
     }
     /* No other array of the source's starts this way. An array keeps its memory as it shrinks. */
     if (reserves && !array->len && length && g_array_get_element_size(array) == sizeof(guint64))
