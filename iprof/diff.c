@@ -38,12 +38,11 @@ struct change {
 
 KEYED_TABLE(change)
 
-static json_object *load(const struct options *options, int side)
+static json_object *load(const struct options *options, char *path, bool shows_progress)
 {
-    char *path = options->words[side];
     bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     json_object *summary =
-        is_file ? json_object_from_file(path) : analyse_to_json(options, path, side == NEW);
+        is_file ? json_object_from_file(path) : analyse_to_json(options, path, shows_progress);
 
     if (!is_file && !summary)
         exit(EXIT_OWN_ERROR);
@@ -57,27 +56,28 @@ static json_object *load(const struct options *options, int side)
 /* Two traces are read at once, the old one by a child. */
 static void load_both(const struct options *options, json_object **old, json_object **new)
 {
-    g_autofree char *file = new_memory_file();
-    pid_t pid = g_file_test(options->words[OLD], G_FILE_TEST_IS_DIR) &&
-                        g_file_test(options->words[NEW], G_FILE_TEST_IS_DIR)
-                    ? fork()
-                    : -1;
+    char *const *paths = options->words;
+    bool are_traces =
+        g_file_test(paths[OLD], G_FILE_TEST_IS_DIR) && g_file_test(paths[NEW], G_FILE_TEST_IS_DIR);
+    g_autofree char *file = are_traces ? new_memory_file() : NULL;
+    pid_t pid = are_traces ? fork() : -1;
     int status;
 
+    if (pid < 0) {
+        *old = load(options, paths[OLD], true);
+        *new = load(options, paths[NEW], true);
+        return;
+    }
     if (!pid) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        _exit(json_object_to_file(file, load(options, OLD)) != 0);
+        _exit(json_object_to_file(file, load(options, paths[OLD], false)) != 0);
     }
-    if (pid < 0)
-        *old = load(options, OLD);
-    *new = load(options, NEW);
-    if (pid < 0)
-        return;
+    *new = load(options, paths[NEW], true);
     if (waitpid(pid, &status, 0) == pid && WIFEXITED(status) &&
         WEXITSTATUS(status) == EXIT_OWN_ERROR)
         exit(EXIT_OWN_ERROR);
     if (!(*old = json_object_from_file(file)))
-        die("reading %s ended early; iprof -r on it may say why", options->words[OLD]);
+        die("reading %s ended early; iprof -r on it may say why", paths[OLD]);
 }
 
 static void add(GHashTable *changes, int side, const char *name, uint64_t level, uint64_t amount,
