@@ -60,6 +60,14 @@ void opencl_source_given(cl_program program, cl_uint count, const char **strings
 void opencl_il_given(cl_program program, const void *il, size_t size);
 void opencl_built(cl_program program, cl_int status, bool has_callback);
 void opencl_program_used(cl_program program);
+/* With a device, about its build. The caller frees it. NULL if the runtime has no answer. */
+void *opencl_program_info(cl_program program, cl_device_id device, cl_uint name, size_t *size);
+
+/* argument_info.c */
+/* Returns the options to build with, which may be in `room`. */
+const char *opencl_amend(cl_program program, const char *options, char *room, size_t room_size);
+/* Those that the program gave. The caller frees them. NULL if the runtime has no answer. */
+char *opencl_own_options(cl_program program, cl_device_id device);
 
 /* arguments.c */
 enum { MOST_ARGUMENTS = 128 };

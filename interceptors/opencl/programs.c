@@ -7,13 +7,6 @@
 #include "interceptors/common/contents.h"
 #include "interceptors/common/dump.h"
 #include "interceptors/common/map.h"
-#include "interceptors/common/peek.h"
-
-/* Without this option a runtime need not keep the names and types of kernels' parameters. */
-#define ARGUMENT_INFO " -cl-kernel-arg-info"
-
-/* The programs whose options we added to. */
-static struct iprof_map amended;
 
 static void save(void (*to)(const struct iprof_dump *), cl_program program, const char *what,
                  const char *extension, const void *data, size_t size)
@@ -43,8 +36,7 @@ void opencl_il_given(cl_program program, const void *il, size_t size)
     save(iprof_dump_code, program, "il", "spv", il, size);
 }
 
-/* The caller frees it. NULL if the runtime has no answer. */
-static void *program_info(cl_program program, cl_device_id device, cl_uint name, size_t *size)
+void *opencl_program_info(cl_program program, cl_device_id device, cl_uint name, size_t *size)
 {
     cl_int status = device ? REAL(clGetProgramBuildInfo)(program, device, name, 0, NULL, size)
                            : REAL(clGetProgramInfo)(program, name, 0, NULL, size);
@@ -57,27 +49,17 @@ static void *program_info(cl_program program, cl_device_id device, cl_uint name,
     return NULL;
 }
 
-static void hide_amendment(cl_program program, char *options)
-{
-    char *ours = iprof_map_get(&amended, program) ? strstr(options, &ARGUMENT_INFO[1]) : NULL;
-
-    if (ours)
-        *(ours > options && ours[-1] == ' ' ? ours - 1 : ours) = '\0';
-}
-
 static void save_logs(cl_program program)
 {
     size_t size = 0, text_size;
-    cl_device_id *devices = program_info(program, NULL, CL_PROGRAM_DEVICES, &size);
+    cl_device_id *devices = opencl_program_info(program, NULL, CL_PROGRAM_DEVICES, &size);
 
     for (size_t i = 0; devices && i < size / sizeof(cl_device_id); i++) {
-        char *options = program_info(program, devices[i], CL_PROGRAM_BUILD_OPTIONS, &text_size);
-        char *log = program_info(program, devices[i], CL_PROGRAM_BUILD_LOG, &text_size);
+        char *options = opencl_own_options(program, devices[i]);
+        char *log = opencl_program_info(program, devices[i], CL_PROGRAM_BUILD_LOG, &text_size);
 
-        if (options) {
-            hide_amendment(program, options);
+        if (options)
             save(iprof_dump, program, "options", "txt", options, strlen(options));
-        }
         if (log)
             save(iprof_dump, program, "log", "txt", log, strlen(log));
         free(options);
@@ -89,14 +71,17 @@ static void save_logs(cl_program program)
 static void save_binaries(cl_program program)
 {
     size_t size = 0;
-    size_t *sizes = program_info(program, NULL, CL_PROGRAM_BINARY_SIZES, &size);
+    size_t *sizes = opencl_program_info(program, NULL, CL_PROGRAM_BINARY_SIZES, &size);
     size_t count = sizes ? size / sizeof(*sizes) : 0, ready = 0;
     void **binaries = calloc(count + 1, sizeof(*binaries));
 
-    while (binaries && ready < count && (binaries[ready] = malloc(sizes[ready] + 1)))
-        ready++;
+    bool has_any = false;
 
-    bool are_read = count && ready == count &&
+    while (binaries && ready < count && (binaries[ready] = malloc(sizes[ready] + 1)))
+        has_any |= sizes[ready++] > 0;
+
+    /* Rusticl aborts when it is asked for binaries and has none. */
+    bool are_read = has_any && ready == count &&
                     !REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARIES, count * sizeof(*binaries),
                                             binaries, NULL);
 
@@ -130,7 +115,7 @@ void opencl_program_used(cl_program program)
     size_t size = 0;
     cl_build_status status = CL_BUILD_NONE;
     cl_device_id *devices = iprof_map_get(&unsaved, program)
-                                ? program_info(program, NULL, CL_PROGRAM_DEVICES, &size)
+                                ? opencl_program_info(program, NULL, CL_PROGRAM_DEVICES, &size)
                                 : NULL;
     bool is_running = false, is_built = false;
 
@@ -158,35 +143,13 @@ void opencl_built(cl_program program, cl_int status, bool has_callback)
         save_build(program, !status);
 }
 
-/* Returns the options to build with, which may be in `room`. */
-static const char *amend(cl_program program, const char *options, char *room, size_t room_size)
-{
-    IPROF_OWN_SCOPE;
-    size_t most = room_size - sizeof(ARGUMENT_INFO), source_size = 0;
-
-    iprof_map_take(&amended, program);
-    if (!(iprof_wants(IPROF_ARGUMENTS) || iprof_wants(IPROF_ADVICE)) ||
-        REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, NULL, &source_size) ||
-        source_size <= 1)
-        return options;
-
-    size_t readable = iprof_peek(room, options, most), length = strnlen(room, readable);
-
-    room[length] = '\0';
-    if ((options && length == readable) || strstr(room, &ARGUMENT_INFO[1]) ||
-        !iprof_map_put(&amended, program, program))
-        return options;
-    memcpy(room + length, ARGUMENT_INFO, sizeof(ARGUMENT_INFO));
-    return room;
-}
-
 /* A source that includes files may mean something else each time. */
 static void report_build(cl_program program, cl_uint count, const cl_device_id *devices,
                          const char *options)
 {
     IPROF_OWN_SCOPE;
     size_t size = 0;
-    char *source = program_info(program, NULL, CL_PROGRAM_SOURCE, &size);
+    char *source = opencl_program_info(program, NULL, CL_PROGRAM_SOURCE, &size);
     uint64_t hash = 0;
 
     if (source && size > 1 && !memmem(source, size, "include", strlen("include")) &&
@@ -203,8 +166,8 @@ cl_int hook_clBuildProgram(clBuildProgram_signature *real, cl_program program, c
                            void (*notify)(cl_program, void *), void *data)
 {
     char room[IPROF_FIELD_LIMIT_BYTES];
-    cl_int status =
-        real(program, count, devices, amend(program, options, room, sizeof(room)), notify, data);
+    cl_int status = real(program, count, devices,
+                         opencl_amend(program, options, room, sizeof(room)), notify, data);
 
     if (!status && iprof_wants(IPROF_ADVICE))
         report_build(program, count, devices, options);
@@ -219,34 +182,10 @@ cl_int hook_clCompileProgram(clCompileProgram_signature *real, cl_program progra
                              void (*notify)(cl_program, void *), void *data)
 {
     char room[IPROF_FIELD_LIMIT_BYTES];
-    cl_int status = real(program, count, devices, amend(program, options, room, sizeof(room)),
-                         header_count, headers, header_names, notify, data);
+    cl_int status =
+        real(program, count, devices, opencl_amend(program, options, room, sizeof(room)),
+             header_count, headers, header_names, notify, data);
 
     opencl_built(program, status, notify);
-    return status;
-}
-
-static char *own_options(cl_program program, cl_device_id device)
-{
-    IPROF_OWN_SCOPE;
-    size_t size;
-    char *options = device && iprof_map_get(&amended, program)
-                        ? program_info(program, device, CL_PROGRAM_BUILD_OPTIONS, &size)
-                        : NULL;
-
-    if (options)
-        hide_amendment(program, options);
-    return options;
-}
-
-cl_int hook_clGetProgramBuildInfo(clGetProgramBuildInfo_signature *real, cl_program program,
-                                  cl_device_id device, cl_program_build_info name, size_t room,
-                                  void *value, size_t *size_out)
-{
-    char *options = name == CL_PROGRAM_BUILD_OPTIONS ? own_options(program, device) : NULL;
-    cl_int status = options ? opencl_answer(options, strlen(options) + 1, room, value, size_out)
-                            : real(program, device, name, room, value, size_out);
-
-    free(options);
     return status;
 }

@@ -1,8 +1,12 @@
 /* Times a command by its event: the program's, with a reference of ours, or one that we ask for. */
 #include "interceptors/common/map.h"
+#include "interceptors/common/note.h"
 #include "queues.h"
 
 enum { GIVEN_EVENT, OUR_EVENT }; /* in a command's state */
+
+/* No command ends within the first microsecond of a real clock. Rusticl 22.3 always says 3. */
+enum { EARLIEST_END_NS = 1000 };
 
 /* The program's events that we hold a reference to. */
 static struct iprof_map shared_events;
@@ -30,6 +34,10 @@ static enum iprof_progress poll(struct iprof_queue *timing, const struct iprof_p
         !read_time(event, CL_PROFILING_COMMAND_START, &start) ||
         !read_time(event, CL_PROFILING_COMMAND_END, &end))
         return IPROF_UNMEASURABLE;
+    if (end < EARLIEST_END_NS) {
+        iprof_note("the OpenCL runtime gave placeholders instead of device times");
+        return IPROF_UNMEASURABLE;
+    }
 
     /* A command is queued within the call that enqueues it. */
     iprof_clock_narrow(clock, (struct iprof_anchor){(int64_t)queued, pending->submitted_ns,

@@ -40,6 +40,22 @@ setup() {
     holds '.device.data.Total.call == 5'
 }
 
+@test "the program cannot tell that its kernels were built with their parameters' names" {
+    "${LIMIT[@]}" "$WORK" argument-info >plain.txt
+    grep -q '^0 a,0 n' plain.txt
+    grep -q '^-19 none' plain.txt
+    for option in --advice --arguments; do
+        summarise $option "$WORK" argument-info | diff - plain.txt
+        holds 'calls("clBuildProgram") == 4'
+    done
+}
+
+@test "a runtime with placeholders for times, and no binaries, gives neither" {
+    OPENCL_LAYERS=$WORKLOADS/libopencl_quirks.so summarise --build -a "$WORK" names
+    holds '.device.data.Total == null and .completeness.untimed == 5 and (notes | contains("placeholders"))'
+    [[ $(find trace/dumps -name 'options-*') && -z $(find . -name '*.bin' ! -path '*/pocl/*') ]]
+}
+
 @test "each platform's extension pointer leads to its own function" {
     OCL_ICD_VENDORS=$WORKLOADS/libopencl_platforms.so is_unchanged "$WORKLOADS/opencl_extensions"
     [[ $(sort traced.txt) == $'-100 42 1\n-101 42 1\n-102 42 1' ]]

@@ -252,6 +252,27 @@ static void introspect(void)
         describe_queue(MAKE(clCreateCommandQueueWithProperties, context, devices[0], lists[i]));
 }
 
+/* Prints whether parameters' names are known, after builds that did and did not ask for them. */
+static void argument_info(void)
+{
+    const char *options[] = {NULL, "", "-DANY", "-cl-kernel-arg-info"};
+
+    open_context();
+    for (size_t i = 0; i < sizeof(options) / sizeof(*options); i++) {
+        program = MAKE(clCreateProgramWithSource, context, 1, (const char *[]){source}, NULL);
+        OK(clBuildProgram, program, 0, NULL, options[i], NULL, NULL);
+
+        cl_kernel kernel = MAKE(clCreateKernel, program, "add");
+
+        for (cl_uint index = 0; index < 3; index++) {
+            char name[8] = "none";
+            cl_int status = clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, 8, name, NULL);
+
+            printf("%d %s%c", status, name, index < 2 ? ',' : '\n');
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"threads", threads},
@@ -260,6 +281,7 @@ int main(int argc, char **argv)
                                                 {"names", names},
                                                 {"own-timing", own_timing},
                                                 {"introspect", introspect},
+                                                {"argument-info", argument_info},
                                                 {0}};
 
     return run_scenario(scenarios, argc, argv);
