@@ -1,6 +1,8 @@
 #include "analysis.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,7 +16,8 @@
 
 #define NO_CALLS                                                                                  \
     ":iprof: no traced call was made. The program may use no GPU runtime that was selected (see " \
-    "iprof --check), have one linked in statically, or start its work with a cleared environment"
+    "iprof --check), have one linked in statically or under another name, or start its work "     \
+    "with a cleared environment"
 #define NO_CALLS_IN_PART                                                                           \
     ":iprof: no traced call was made in the part of the run that was asked for. Check the span's " \
     "times or the range's name, and that the program resumes"
@@ -34,12 +37,26 @@ struct subject {
     GPtrArray *notes, *missing_ranks, *recorded, *symbols;
 };
 
+static bool is_program(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    char start[SELFMAG + 1] = "";
+    bool has_start = file && fread(start, 1, SELFMAG, file);
+
+    if (file)
+        fclose(file);
+    return has_start && (!strcmp(start, ELFMAG) || g_str_has_prefix(start, "#!"));
+}
+
 static void check_file(const char *path, const char *option)
 {
     g_autofree char *directory = g_path_get_dirname(path);
     bool is_special =
         g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
 
+    /* What is left of `iprof --html ./wrapper ./a.out`, where the file's name was forgotten. */
+    if (is_program(path))
+        die("--%s would replace the program %s; give it a file's name first", option, path);
     errno = EISDIR;
     if (g_file_test(path, G_FILE_TEST_IS_DIR) ||
         (g_file_test(path, G_FILE_TEST_EXISTS) && access(path, W_OK)) ||

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "conflicts.h"
+#include "hints.h"
 #include "message.h"
 #include "option_table.h"
 
@@ -63,6 +64,13 @@ static bool is_option(const char *word)
     return word[0] == '-' && word[1];
 }
 
+static G_GNUC_NORETURN void refuse_unknown(const char *dashes, const char *name)
+{
+    g_autofree char *word = g_strconcat(dashes, name, NULL), *hint = hint_for_option(word);
+
+    die("unknown option '%s'; %s", word, hint);
+}
+
 static void parse_long(struct parser *parser, const char *word)
 {
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
@@ -70,7 +78,7 @@ static void parse_long(struct parser *parser, const char *word)
     const struct option_row *row = find_row(0, name);
 
     if (!row)
-        die("unknown option '--%s'; see iprof --help", name);
+        refuse_unknown("--", name);
     apply(parser, row, equals ? equals + 1 : NULL, !strcmp(name, row->name));
 }
 
@@ -82,7 +90,7 @@ static void parse_letters(struct parser *parser, const char *letters)
         if (!strcmp(letters, "m") && is_mode_name(*parser->next))
             row = find_row(0, "tracing-mode");
         if (!row)
-            die("unknown option '-%c'; see iprof --help", *letters);
+            refuse_unknown("-", (char[]){*letters, '\0'});
         if (row->implied && letters[1] == '=') {
             apply(parser, row, letters + 2, true);
             return;

@@ -7,6 +7,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "hints.h"
 #include "install.h"
 #include "interceptors/audit/elf_file.h"
 #include "message.h"
@@ -15,11 +16,7 @@
 
 int program_cannot_run(const char *name, int cause)
 {
-    say("cannot run '%s': %s; %s", name, strerror(cause),
-        cause == ENOENT ? (g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/')
-                               ? "write ./ before a program in this directory"
-                               : "check its name, its path and any interpreter that it names")
-                        : "check that it is a program and that you may execute it");
+    say("cannot run '%s': %s; %s", name, strerror(cause), hint_for_program(name, cause));
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 

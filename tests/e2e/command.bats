@@ -47,6 +47,31 @@ teardown() {
     [[ ! -e $IPROF_TRACES ]]
 }
 
+@test "a slip, or a habit from another profiler, gets iprof's way" {
+    for slip in --jsno --jso --jsson --jon --jsom; do
+        refuses 125 "did you mean --json?" iprof $slip true
+    done
+    refuses 125 "or --trace-output or --trace or" iprof --trac true
+    refuses 125 "see iprof --help" iprof --nothing-like-it true
+    refuses 125 "--trace-output DIR" iprof -o report true
+    refuses 125 "printed without it" iprof --stats=true true
+    refuses 125 "traced without it" iprof --kernel-trace -- true
+    refuses 127 "no subcommands" iprof profile true
+    refuses 127 "-b LIST" iprof -t cuda,nvtx true
+    refuses 127 "iprof env NAME=VALUE" iprof A=b/c true
+    refuses 126 "iprof -r DIR" iprof "$PWD"
+}
+
+@test "an output whose name was forgotten does not replace the program" {
+    cp /bin/true binary
+    printf '#!/bin/sh\n' >script
+    for option in --html --sqlite --analysis-output; do
+        refuses 125 "would replace the program ./binary" iprof $option ./binary true
+        refuses 125 "would replace the program script" iprof $option script true
+    done
+    cmp binary /bin/true
+}
+
 @test "a program that cannot run gives 126 or 127, and leaves no trace" {
     touch plain
     printf '#!/no/such/interpreter\n' >script

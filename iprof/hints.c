@@ -1,0 +1,82 @@
+#include "hints.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <string.h>
+
+#include "option_table.h"
+
+/* Nsight Systems' and rocprofv3's options. */
+static const struct {
+    const char *patterns, *hint;
+} habits[] = {
+    {"-o -d --output --output-file --output-directory",
+     "--trace-output DIR places the trace, and --analysis-output FILE the summary"},
+    {"--export --output-format", "--timeline, --html, --csv, --sqlite and --json give those forms"},
+    {"--stats --summary", "the summary is printed without it"},
+    {"--pmc", "--counters LIST reads counters"},
+    {"--*-trace", "calls, kernels and copies are traced without it, and -b LIST chooses APIs"},
+};
+
+static bool matches(const char *patterns, const char *word)
+{
+    g_auto(GStrv) list = g_strsplit(patterns, " ", -1);
+
+    for (char **pattern = list; *pattern; pattern++)
+        if (g_pattern_match_simple(*pattern, word))
+            return true;
+    return false;
+}
+
+/* Whether it is the name cut short, or with one letter added, dropped, changed or out of turn. */
+static bool is_slip_for(const char *typed, const char *name)
+{
+    if (strlen(typed) < 3)
+        return false;
+    while (*typed && *typed == *name)
+        typed++, name++;
+    return !*typed || !strcmp(typed + 1, name) ||
+           (*name && (!strcmp(typed, name + 1) || !strcmp(typed + 1, name + 1) ||
+                      (*typed == name[1] && typed[1] == *name && !strcmp(typed + 2, name + 2))));
+}
+
+char *hint_for_option(const char *word)
+{
+    GString *names = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(habits); i++)
+        if (matches(habits[i].patterns, word))
+            return g_string_free(g_string_append(names, habits[i].hint), false);
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
+        if (row->name && row->help && is_slip_for(word + 2, row->name))
+            g_string_append_printf(names, "%s --%s", names->len ? " or" : "did you mean",
+                                   row->name);
+    return g_string_free(g_string_append(names, names->len ? "?" : "see iprof --help"), false);
+}
+
+static bool begins_with_backend(const char *list)
+{
+    g_autofree char *first = g_strndup(list, strcspn(list, ","));
+
+    for (size_t i = 0; i < BACKEND_COUNT; i++)
+        if (!strcmp(first, backends[i].name))
+            return true;
+    return false;
+}
+
+const char *hint_for_program(const char *name, int cause)
+{
+    if (g_file_test(name, G_FILE_TEST_IS_DIR))
+        return "it is a directory; write iprof -r DIR to analyse a trace";
+    if (cause != ENOENT)
+        return "check that it is a program and that you may execute it";
+    if (g_file_test(name, G_FILE_TEST_EXISTS) && !strchr(name, '/'))
+        return "write ./ before a program in this directory";
+    if (name[strcspn(name, "=/")] == '=')
+        return "set variables before iprof, or write iprof env NAME=VALUE PROGRAM";
+    if (!strcmp(name, "profile"))
+        return "iprof has no subcommands; write iprof PROGRAM";
+    if (begins_with_backend(name))
+        return "write -b LIST to choose APIs";
+    return "check its name, its path and any interpreter that it names";
+}
