@@ -9,7 +9,9 @@
 #include "plugins/view/text.h"
 #include "plugins/view/words.h"
 
-enum { PERIOD_US = 250000, TAIL_LINES = 5, TAIL_BYTES = 4096, FIGURES_WIDTH = 72 };
+enum { PERIOD_US = 250000, TAIL_LINES = 5, TAIL_BYTES = 4096 };
+/* In a narrow terminal the last columns give way, since names differ mostly in the middle. */
+enum { FIGURES_WIDTH = 72, LEAST_NAME_WIDTH = 34 };
 enum order { BY_SUM, BY_CALLS, BY_AVERAGE, BY_MOST, BY_NAME, ORDERS };
 
 struct top {
@@ -73,18 +75,30 @@ static void draw_line(int line, const char *text, int attributes)
     attrset(A_NORMAL);
 }
 
+/* Part of a figure would read as another figure. */
+static void drop_cut_columns(char *line)
+{
+    char *bar;
+
+    while (text_width(line) > (size_t)COLS &&
+           (bar = g_strrstr_len(line, (gssize)strlen(line) - 1, "|")))
+        bar[1] = '\0';
+}
+
 static void draw_table(struct top *top, struct table *table, int first_line, int end_line)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     int room = end_line - first_line - 1;
 
     g_ptr_array_sort_with_data(table->rows, compare_rows, &top->order);
-    write_rows(table, MAX(COLS - FIGURES_WIDTH, 16), text);
+    write_rows(table, MAX(COLS - FIGURES_WIDTH, MIN(LEAST_NAME_WIDTH, COLS / 2)), text);
 
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
     int count = (int)g_strv_length(lines) - 2;
 
     top->first_row = MAX(MIN(top->first_row, count - room), 0);
+    for (char **line = lines; *line; line++)
+        drop_cut_columns(*line);
     draw_line(first_line, lines[0], A_BOLD);
     for (int i = 0; i < room && top->first_row + i < count; i++)
         draw_line(first_line + 1 + i, lines[1 + top->first_row + i], A_NORMAL);

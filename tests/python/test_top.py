@@ -78,6 +78,17 @@ def test_it_sorts_switches_and_keeps_the_programs_output(tmux):
     assert tmux.is_restored()
 
 
+def test_a_narrow_terminal_gets_whole_names_and_whole_figures(tmux):
+    tmux.run("resize-window", "-x", "60")
+    tmux.type(f"timeout --foreground 100 {BUILD}/bin/iprof --top {WORKLOADS}/opencl_unruly")
+    tmux.type(" count-signals 0", "Enter")
+    rows = [line for line in tmux.expect("clRetainContext |").splitlines() if "% |" in line]
+    assert len(rows) == 5
+    assert all(row.rstrip().endswith("|") for row in rows)
+    tmux.run("resize-window", "-x", "30")
+    tmux.expect("clGet[...]rmIDs |")
+
+
 def test_q_leaves_the_view_and_the_program_goes_on(tmux):
     tmux.start_top()
     tmux.type("q")
