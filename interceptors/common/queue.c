@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "clock.h"
+#include "note.h"
 #include "thread.h"
 #include "totals.h"
 #include "tracepoints/neutral.h"
@@ -210,7 +211,9 @@ static void drain_at_exit(void)
     if (iprof_this_thread.depth)
         return;
     for (struct iprof_queue *queue = first_queue(); queue; queue = queue->next)
-        iprof_queue_drain(queue, start_ns + IPROF_DRAIN_NS - waited_ns);
+        if (!iprof_queue_drain(queue, start_ns + IPROF_DRAIN_NS - waited_ns))
+            iprof_note("a process ended with work still on the device; to have that work timed, "
+                       "wait for it before the exit");
     waited_ns += iprof_now_ns() - start_ns;
     __atomic_store_n(&drains_at_exit, false, __ATOMIC_RELAXED);
 }

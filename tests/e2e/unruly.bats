@@ -29,6 +29,7 @@ setup() {
 @test "commands in flight at exit are timed, and one that never runs holds nothing up" {
     summarise "$UNRULY" exit-blocked
     holds '.device.data.clEnqueueFillBuffer.call == 1 and .completeness.untimed == 1'
+    holds 'notes | contains("ended with work still on the device")'
 }
 
 @test "children of fork are traced as themselves, and cost nothing unless they call" {
