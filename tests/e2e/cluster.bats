@@ -67,6 +67,7 @@ teardown() {
     holds '.traffic["3"].data.MPI_Recv.ranks == {min: 0, mean: 200, max: 400, slowest: 1}'
     diff summary.json <(iprof -j -r)
     contains "$(iprof -r)" 'Imbalance: API calls (mpi) | 4 Ranks'
+    [[ $(iprof -r) == *'Slowest rank'*'Imbalance: Explicit memory traffic'*'Busiest rank'* ]]
 }
 
 @test "MPI calls have a table of their own, with the bytes that were really sent and received" {
