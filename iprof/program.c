@@ -10,6 +10,7 @@
 #include "hints.h"
 #include "install.h"
 #include "interceptors/audit/elf_file.h"
+#include "interceptors/audit/tunables.h"
 #include "message.h"
 #include "run_file.h"
 #include "signals.h"
@@ -131,6 +132,8 @@ static void add_shims(struct program *program, const struct options *options)
     g_autofree char *audit = installed_file(AUDIT_LIBRARY);
     g_autofree char *descriptors = installed_file(PRELOAD_LIBRARY);
     g_autofree char *core = installed_file(CORE_LIBRARY);
+    g_autofree char *room =
+        g_strdup_printf(ROOM_TUNABLE "%zu", tuned_room(g_getenv(TUNABLES)) + ADDED_ROOM_BYTES);
     g_autoptr(GString) names = g_string_new(NULL);
 
     if (strchr(audit, ':'))
@@ -144,6 +147,7 @@ static void add_shims(struct program *program, const struct options *options)
     program_set(program, "IPROF_BACKENDS", names->str);
     program_set(program, "IPROF_CONTROL_LIBRARY", core);
     append(program, "LD_AUDIT", audit);
+    append(program, TUNABLES, room);
     /* LD_PRELOAD splits at spaces, but the audit library finds our files by name. */
     append(program, "LD_PRELOAD",
            strchr(descriptors, ' ') ? strrchr(descriptors, '/') + 1 : descriptors);

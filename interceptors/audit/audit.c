@@ -10,10 +10,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "debugger.h"
 #include "elf_file.h"
 #include "interceptors/common/note.h"
+#include "restart.h"
+#include "thread_storage.h"
 #include "tracepoints/backends.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -30,6 +34,8 @@ static struct runtime {
 static char directory[PATH_MAX];
 static char answer[PATH_MAX + NAME_MAX + 1];
 static struct runtime *loading;
+static bool is_shim_loading; /* from the path in `answer` */
+static bool has_started;     /* the program's first libraries are all loaded */
 
 static bool is_listed(const char *list, const char *name)
 {
@@ -48,11 +54,22 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* Its launcher is the last process that can leave us out: its tools are linked statically. */
+static void avoid_valgrind(void)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN);
+
+    if (path && is_listed("valgrind,valgrind.bin", base_name(path)))
+        restart_untraced(path, "Valgrind fails on a program with an audit library");
+}
+
 EXPORT unsigned la_version(unsigned version)
 {
     const char *list = getenv("IPROF_BACKENDS");
     Dl_info self;
 
+    thread_storage_start();
+    avoid_valgrind();
     if (!dladdr(directory, &self) || !realpath(self.dli_fname, directory))
         return 0;
     *strrchr(directory, '/') = '\0';
@@ -155,6 +172,7 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
     (void)flag;
     loading = NULL;
+    is_shim_loading = false;
     if (!strncmp(name, OUR_PREFIX, strlen(OUR_PREFIX)) && !strchr(name, '/'))
         return find_ours(name);
     /* Distributions put such a name where the part that asks for it does not look. */
@@ -166,14 +184,17 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
         return (char *)name;
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (runtimes[i].is_wanted && is_runtime(&backends[i], name) &&
-            cookie != runtimes[i].cookie && should_replace(i, name))
+            cookie != runtimes[i].cookie && should_replace(i, name)) {
+            is_shim_loading = true;
             return answer;
+        }
     return (char *)name;
 }
 
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
-    (void)space;
+    if (!has_started && space == LM_ID_BASE)
+        thread_storage_admit(map->l_name);
     for (size_t i = 0; i < BACKEND_COUNT; i++) {
         const char *loose = backends[i].loose_name;
 
@@ -183,12 +204,22 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie
     }
     if (loading)
         loading->cookie = cookie;
+    if (is_shim_loading)
+        debugger_show_file(map, answer);
     loading = NULL;
+    is_shim_loading = false;
     return 0;
+}
+
+EXPORT void la_activity(uintptr_t *cookie, unsigned flag)
+{
+    /* A later audit library's namespace is complete before the program's. */
+    has_started |= flag == LA_ACT_CONSISTENT && !*((struct link_map *)*cookie)->l_name;
 }
 
 EXPORT unsigned la_objclose(uintptr_t *cookie)
 {
+    debugger_forget((struct link_map *)*cookie); /* what a cookie starts as */
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (runtimes[i].cookie == cookie)
             runtimes[i].cookie = NULL;

@@ -60,6 +60,10 @@ static enum elf_kind read_headers(struct elf_file *file)
         return ELF_FOREIGN;
     for (size_t i = 0; (p = segment(file, i)); i++) {
         file->has_interpreter |= p->p_type == PT_INTERP;
+        if (p->p_type == PT_TLS) {
+            file->storage_bytes = p->p_memsz;
+            file->storage_alignment = p->p_align;
+        }
         if (p->p_type == PT_DYNAMIC && (file->dynamic = at(file, p->p_offset, p->p_filesz)))
             file->dynamic_count = p->p_filesz / sizeof(*file->dynamic);
     }
@@ -98,6 +102,39 @@ const char *elf_soname(const struct elf_file *file)
     size_t offset = dynamic_value(file, DT_SONAME);
 
     return offset ? string(file, offset) : "";
+}
+
+bool elf_needs_static_storage(const struct elf_file *file)
+{
+    return dynamic_value(file, DT_FLAGS) & DF_STATIC_TLS;
+}
+
+static uint32_t word(const struct elf_file *file, ElfW(Addr) array, size_t index)
+{
+    const uint32_t *value = at_address(file, array + index * sizeof(*value), sizeof(*value));
+
+    return value ? *value : 0;
+}
+
+bool elf_defines(const struct elf_file *file, const char *symbol)
+{
+    enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_LENGTH, HEADER_BYTES = 16 };
+    ElfW(Addr) table = dynamic_value(file, DT_GNU_HASH), symbols = dynamic_value(file, DT_SYMTAB);
+    uint32_t hash = 5381, count = table ? word(file, table, BUCKET_COUNT) : 0;
+    ElfW(Addr) buckets = table + HEADER_BYTES + word(file, table, FILTER_LENGTH) * sizeof(table);
+    const ElfW(Sym) * entry;
+
+    for (const char *letter = symbol; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    for (size_t i = count ? word(file, buckets, hash % count) : 0;
+         i && (entry = at_address(file, symbols + i * sizeof(*entry), sizeof(*entry))); i++) {
+        if (entry->st_shndx != SHN_UNDEF && !strcmp(string(file, entry->st_name), symbol))
+            return true;
+        /* The lowest bit ends a bucket's chain. */
+        if (word(file, buckets, count + i - word(file, table, FIRST_SYMBOL)) & 1)
+            break;
+    }
+    return false;
 }
 
 const char *elf_symbol_version(const struct elf_file *file, size_t index)

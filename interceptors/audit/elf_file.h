@@ -15,6 +15,7 @@ struct elf_file {
     const char *bytes;
     size_t size;
     bool has_interpreter;
+    size_t storage_bytes, storage_alignment; /* of its thread-local variables */
     const ElfW(Dyn) * dynamic;
     size_t dynamic_count;
 };
@@ -25,6 +26,12 @@ void elf_close(struct elf_file *file);
 
 /* "" if it has none. */
 const char *elf_soname(const struct elf_file *file);
+
+/* Whether its code takes thread-local variables to lie at fixed offsets from the thread. */
+bool elf_needs_static_storage(const struct elf_file *file);
+
+/* False for a file without GNU's hash table. */
+bool elf_defines(const struct elf_file *file, const char *symbol);
 
 /* The names of the versions that it defines, from 0 on; then NULL. */
 const char *elf_symbol_version(const struct elf_file *file, size_t index);

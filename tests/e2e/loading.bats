@@ -86,6 +86,23 @@ make_client() {
     holds 'calls("clFlush") == 1'
 }
 
+@test "a debugger unwinds from a crash in the runtime to the program" {
+    make_runtime own '__builtin_trap(), 0'
+    make_client own/libOpenCL.so.1 -Wl,-rpath,"$PWD/own"
+    run -0 summarise gdb -nx -batch -ex run -ex backtrace ./client
+    [[ $output == *'#1 '*clFlush*' in main '* && $output != *mismatch* ]]
+    holds '.completeness.open_functions == ["clFlush"]'
+}
+
+@test "a runtime that cannot load fails as it would have, under a debugger too" {
+    make_runtime gone -1 libgone.so
+    make_runtime own -77 libOpenCL.so.1 -Wl,--no-as-needed -x none gone/libgone.so
+    is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFlush
+    contains "$(<traced.txt)" libgone.so
+    run -0 summarise gdb -nx -batch -ex run --args "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFlush
+    [[ $output == *libgone.so*exited* ]]
+}
+
 @test "a program with LTTng tracepoints and fork hooks of its own" {
     echo '#include <lttng/tracef.h>
         #include <sys/wait.h>
