@@ -92,6 +92,17 @@ def test_the_timeline_zooms(show, browser, mixed):
     wait_for(lambda: view() == whole)
 
 
+@pytest.mark.parametrize("duration, opacity", [(0, 0.3), (1, 0.37), (5, 0.65), (10, 1)])
+def test_short_calls_are_as_pale_as_they_are_sparse(show, browser, mixed, duration, opacity):
+    show(mixed)
+    lane = [number for begin in range(0, 1000, 10) for number in (begin, duration, 0, 1, duration)]
+    script = """const pen = document.createElement('canvas').getContext('2d');
+        drawLane({pen, width: 10, span: {begin: 0, end: 1000}, colour: () => '50%'},
+                 arguments[0], ['f'], 0);
+        return pen.getImageData(4, 4, 1, 1).data[3] / 255;"""
+    assert browser.execute_script(script, lane) == pytest.approx(opacity, abs=0.01)
+
+
 def test_it_fits_a_phone(show, browser, mixed):
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride",

@@ -5,6 +5,7 @@
 /** @typedef {{pen: CanvasRenderingContext2D, width: number, span: Span, colour: (name: string) => string}} Scene */
 
 const [AXIS_HEIGHT, TITLE_HEIGHT, LANE_HEIGHT, CHART_HEIGHT, BLOCK_NUMBERS] = [20, 19, 21, 28, 5];
+const LEAST_OPACITY = 0.3;
 const HUES = [222, 168, 28, 282, 196, 346, 132, 256, 12, 44];
 
 /** @param {Scene} scene @param {number} time */
@@ -33,28 +34,43 @@ function drawTitle({ pen, ...scene }, text, top, colour) {
   pen.fillText(text, 3, top + TITLE_HEIGHT - 5);
 }
 
+/**
+ * The paler, the less of it was busy: else a lane of many short calls would look full.
+ * @param {Scene} scene @param {{left: number, width: number, name: number, share: number}} block @param {number} top
+ */
+function drawBlock({ pen, colour }, { left, width, name, share }, top) {
+  pen.globalAlpha = LEAST_OPACITY + (1 - LEAST_OPACITY) * Math.min(share, 1);
+  pen.fillStyle = `hsl(${HUES[name % HUES.length]} 46% ${colour("--light")})`;
+  pen.fillRect(left, top, width, LANE_HEIGHT - 2);
+  pen.globalAlpha = 1;
+}
+
 /** @param {Scene} scene @param {number[]} lane @param {string[]} names @param {number} top */
 function drawLane(scene, lane, names, top) {
   const { pen } = scene;
-  const light = scene.colour("--light");
-  let drawn = -1;
+  /** @type {Map<number, {left: number, width: number, name: number, share: number, longest: number}>} */
+  const pixels = new Map(); // Blocks that are narrower than a pixel share it, in the longest one's colour.
   for (let i = 0; i < lane.length; i += BLOCK_NUMBERS) {
     const left = Math.max(across(scene, lane[i]), 0);
     const right = Math.min(across(scene, lane[i] + lane[i + 1]), scene.width);
-    if (right < left || (right <= drawn && left > drawn - 1)) continue;
-    const width = Math.max(right - left - (right - left > 3 ? 1 : 0), 1);
-    const isMerged = lane[i + 3] > 1;
-    pen.globalAlpha = isMerged ? 0.4 + (0.6 * lane[i + 4]) / (lane[i + 1] || 1) : 1;
-    pen.fillStyle = `hsl(${HUES[lane[i + 2] % HUES.length]} 46% ${light})`;
-    pen.fillRect(left, top, width, LANE_HEIGHT - 2);
-    pen.globalAlpha = 1;
-    drawn = Math.ceil(left + width);
+    if (right < left) continue;
+    const [name, isMerged] = [lane[i + 2], lane[i + 3] > 1];
+    const share = isMerged ? lane[i + 4] / (lane[i + 1] || 1) : 1;
+    const width = right - left - (right - left > 3 ? 1 : 0);
+    if (width < 1) {
+      const x = Math.min(Math.floor((left + right) / 2), scene.width - 1);
+      const pixel = pixels.get(x) || { left: x, width: 1, name, share: 0, longest: 0 };
+      if (width > pixel.longest) [pixel.name, pixel.longest] = [name, width];
+      pixel.share += share * width;
+      pixels.set(x, pixel);
+    } else drawBlock(scene, { left, width, name, share }, top);
     if (width < 34) continue;
-    const label = isMerged ? `${lane[i + 3]} merged` : names[lane[i + 2]];
+    const label = isMerged ? `${lane[i + 3]} merged` : names[name];
     const room = Math.floor((width - 8) / 6.4);
     pen.fillStyle = "#fff";
     pen.fillText(label.length > room ? `${label.slice(0, room - 1)}…` : label, left + 4, top + 13, width - 6);
   }
+  for (const pixel of pixels.values()) drawBlock(scene, pixel, top);
 }
 
 /** @param {number[]} lane @param {string[]} names @returns {Band["describe"]} */
