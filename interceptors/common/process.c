@@ -5,8 +5,10 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <lttng/ust-fork.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +43,25 @@ void iprof_unlock(void)
     pthread_mutex_unlock(&table_lock);
 }
 
+/* LTTng names a file in /dev/shm after the user's id, and all who pretend to be root have one id.
+ */
+static void explain_absence(const char *command)
+{
+    char pattern[64];
+    glob_t found = {0};
+
+    snprintf(pattern, sizeof(pattern), "/dev/shm/lttng-ust-wait-*-%u", getuid());
+
+    bool is_taken = !glob(pattern, 0, NULL, &found) && access(found.gl_pathv[0], R_OK);
+
+    iprof_note(
+        "process %d (%.80s) could not join the session and was not traced: %s%s", getpid(), command,
+        is_taken ? found.gl_pathv[0] : "/dev/shm",
+        is_taken ? " is another user's; give the process a /dev/shm of its own, or its true user id"
+                 : " may be full, or it is out of descriptors, or has another user or LTTNG_HOME");
+    globfree(&found);
+}
+
 static void announce(void)
 {
     const struct launcher *launcher = launcher_find();
@@ -59,9 +80,7 @@ static void announce(void)
     if (iprof_is_paused())
         lttng_ust_tracepoint(lttng_ust_iprof, pause, true);
     if (!lttng_ust_tracepoint_enabled(lttng_ust_iprof, process) && getenv("IPROF_NOTES"))
-        iprof_note("process %d (%.80s) could not join the session and was not traced: /dev/shm may "
-                   "be full, or it runs as another user or with another LTTNG_HOME",
-                   getpid(), command);
+        explain_absence(command);
 }
 
 /* Most children call exec at once, and registering costs tens of milliseconds. So a child lets

@@ -20,7 +20,7 @@ teardown() {
 @test "options end at the program" {
     run -0 --separate-stderr iprof -e printf '[%s]' -t '' 'a "b" c' --
     [[ $output == '[-t][][a "b" c][--]' ]]
-    contains "$stderr" 'no traced call was made'
+    contains "$stderr" 'no traced call was found'
 }
 
 @test "the program keeps its input, its error stream and its exit status" {

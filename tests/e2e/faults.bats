@@ -128,6 +128,14 @@ throttle() {
     [[ $(find trace -name metadata | wc -l) == 1 ]]
 }
 
+@test "a pretended root is told when another one has LTTng's file in /dev/shm" {
+    needs_root
+    # shellcheck disable=SC2016 # for the inner shell
+    "${LIMIT[@]}" unshare -m sh -c 'mount -t tmpfs none /dev/shm && "$0" "$@" >/dev/null &&
+        chown 12345:12345 /dev/shm/*-0 && unshare -r "$0" -j "$@"' "$BIN/iprof" clinfo -l | sed -n '/^{/,$p' >summary.json
+    holds 'notes | test("could not join.*/dev/shm/lttng-ust-wait-[0-9]+-0 is another user")'
+}
+
 @test "a small /dev/shm loses nothing" {
     with_mount 64m /dev/shm "$BIN/iprof" -j sh -c "'$UNRULY' flood 2 300000 & '$UNRULY' forks; wait" >summary.json
     holds 'calls("clRetainContext") == 600220 and .scope.processes == 4 and .completeness.complete'
