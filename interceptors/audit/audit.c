@@ -16,6 +16,7 @@
 #include "debugger.h"
 #include "elf_file.h"
 #include "interceptors/common/note.h"
+#include "renamed.h"
 #include "restart.h"
 #include "thread_storage.h"
 #include "tracepoints/backends.h"
@@ -27,15 +28,16 @@ static struct runtime {
     bool is_wanted;
     char path[PATH_MAX]; /* empty until it is found */
     struct stat file;
-    uintptr_t *cookie;         /* the dynamic linker's, once it is loaded */
-    char loose_path[PATH_MAX]; /* of the loaded file that its loose name stands for */
+    char new_soname[NAME_MAX + 1]; /* of a renamed copy, else empty */
+    uintptr_t *cookie;             /* the dynamic linker's, once it is loaded */
+    char loose_path[PATH_MAX];     /* of the loaded file that its loose name stands for */
 } runtimes[BACKEND_COUNT];
 
 static char directory[PATH_MAX];
 static char answer[PATH_MAX + NAME_MAX + 1];
 static struct runtime *loading;
-static bool is_shim_loading; /* from the path in `answer` */
-static bool has_started;     /* the program's first libraries are all loaded */
+static struct runtime *replacing; /* whose shim is being loaded from the path in `answer` */
+static bool has_started;          /* the program's first libraries are all loaded */
 
 static bool is_listed(const char *list, const char *name)
 {
@@ -109,7 +111,8 @@ static bool can_replace(const struct elf_file *shim, const struct elf_file *real
 {
     const char *version;
 
-    if (strcmp(elf_soname(shim), elf_soname(real)) != 0) {
+    if (strcmp(elf_soname(shim), elf_soname(real)) != 0 &&
+        !is_renamed_from(elf_soname(real), elf_soname(shim))) {
         iprof_note("%s was not traced: it is %s, and iprof was built for %s; "
                    "build iprof with this runtime's headers",
                    path, *elf_soname(real) ? elf_soname(real) : "without a SONAME",
@@ -145,6 +148,8 @@ static bool should_replace(size_t index, const char *path)
                        runtime->path);
     } else if (elf_open(&shim, answer) == ELF_NATIVE) {
         replaces = can_replace(&shim, &real, path);
+        snprintf(runtime->new_soname, sizeof(runtime->new_soname), "%s",
+                 is_renamed_from(elf_soname(&real), elf_soname(&shim)) ? elf_soname(&real) : "");
         elf_close(&shim);
         if (replaces) {
             memcpy(runtime->path, path, strlen(path) + 1);
@@ -163,7 +168,7 @@ static bool is_runtime(const struct backend *backend, const char *path)
 
     for (const char *const *library = backend->libraries; *library; library++)
         if (!strncmp(name, *library, strlen(*library)) &&
-            !strncmp(name + strlen(*library), ".so", 3))
+            !strncmp(after_hashes(name + strlen(*library)), ".so", 3))
             return true;
     return false;
 }
@@ -171,8 +176,7 @@ static bool is_runtime(const struct backend *backend, const char *path)
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
     (void)flag;
-    loading = NULL;
-    is_shim_loading = false;
+    loading = replacing = NULL;
     if (!strncmp(name, OUR_PREFIX, strlen(OUR_PREFIX)) && !strchr(name, '/'))
         return find_ours(name);
     /* Distributions put such a name where the part that asks for it does not look. */
@@ -185,7 +189,7 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (runtimes[i].is_wanted && is_runtime(&backends[i], name) &&
             cookie != runtimes[i].cookie && should_replace(i, name)) {
-            is_shim_loading = true;
+            replacing = &runtimes[i];
             return answer;
         }
     return (char *)name;
@@ -204,10 +208,12 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie
     }
     if (loading)
         loading->cookie = cookie;
-    if (is_shim_loading)
+    if (replacing)
         debugger_show_file(map, answer);
-    loading = NULL;
-    is_shim_loading = false;
+    /* Or it would also answer for the system's copy. */
+    if (replacing && *replacing->new_soname)
+        change_soname(map, replacing->new_soname);
+    loading = replacing = NULL;
     return 0;
 }
 

@@ -29,6 +29,7 @@ struct iprof_backend {
     bool keeps_missing; /* a linked call to a function that the runtime lacks gets an error */
     const struct iprof_function *functions; /* sorted by name */
     unsigned function_count;
+    const char *const *bindings; /* patterns for bindings.h, and then NULL */
     void **real, **looked_up;
     struct iprof_name **function_names;
 

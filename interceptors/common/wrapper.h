@@ -6,6 +6,7 @@
 
 #include "allocation.h"
 #include "backend.h"
+#include "bindings.h"
 #include "closure.h"
 #include "command.h"
 #include "contents.h"

@@ -39,6 +39,7 @@ def _write_chained_size(source: Source, api: Api) -> None:
 
 def _write_backend(source: Source, api: Api) -> None:
     annotations = api.annotations
+    bindings = "".join(f'"{pattern}", ' for pattern in annotations.words("bindings")[1:])
     with source.block("static const struct iprof_function functions[] = {", "};\n"):
         source.add(*(_row(item, api.other_names.get(item.name, "")) for item in api.functions))
     with source.block("struct iprof_backend backend = {", "};\n"):
@@ -50,6 +51,7 @@ def _write_backend(source: Source, api: Api) -> None:
             f".keeps_missing = {str('keep-missing' in annotations.settings).lower()},",
             ".functions = functions,",
             f".function_count = {len(api.functions)},",
+            f".bindings = (const char *const[]){{{bindings}NULL}},",
             ".real = real_functions,",
             ".looked_up = looked_up_functions,",
             f".function_names = (struct iprof_name *[{len(api.functions)}]){{0}},",

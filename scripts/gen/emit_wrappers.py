@@ -263,8 +263,20 @@ def _answer_missing(api: Api, function: Function) -> str:
     return f"{report}return{' 0' if function.returns else ''};"
 
 
+def _write_for_bindings(source: Source, api: Api, function: Function, symbol: str) -> None:
+    source.add("static " + signature(function, f"exported_{symbol}"))
+    with source.block("{"):
+        source.add("static void *iprof_known;", f"{function.name}_signature *iprof_real =")
+        source.add(f'\tiprof_find_by_name(&backend, "{symbol}", &iprof_known);')
+        with source.block("if (!iprof_real) {"):
+            source.add(_answer_missing(api, function))
+        _dispatch(source, function, ["!iprof_is_binding(&backend, __builtin_return_address(0))"])
+    source.add(f"typedef {function.name}_signature {symbol}_signature;")
+    source.add(f"IPROF_EXPORT({symbol}, {symbol});", "")
+
+
 def write_function(source: Source, api: Api, function: Function) -> None:
-    """The wrapper, and its two ways in: the exported symbol and the pointer given at run time."""
+    """The wrapper, and its ways in, such as the exported symbol and the pointer given at run time."""
     name = function.name
     _write_traced(source, api, function)
     source.add("static " + signature(function, f"exported_{name}"))
@@ -279,6 +291,8 @@ def write_function(source: Source, api: Api, function: Function) -> None:
     if other := api.other_names.get(name):
         source.add(f"IPROF_EXPORT({name}, {other});")
     source.add("")
+    if (bindings := api.annotations.words("bindings")) and not function.not_bound:
+        _write_for_bindings(source, api, function, bindings[0] + name)
     source.add("static " + signature(function, f"looked_up_{name}"))
     with source.block("{", "}\n"):
         source.add(f"{name}_signature *iprof_real = looked_up_functions[ID_{name}];")

@@ -59,6 +59,7 @@ class Function:
     allocate: tuple[str, Line, Line] | None = None  # kind, address and bytes
     free: tuple[str, Line] | None = None  # "pointer" or "handle", and which
     does: str = ""  # "wait" or "launch"
+    not_bound: bool = False  # bindings call it for themselves, and not for the program
     distrust: bool = False  # success does not show that its pointers are good
     before: list[Line] = field(default_factory=list)
     after: list[Line] = field(default_factory=list)

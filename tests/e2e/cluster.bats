@@ -83,6 +83,20 @@ teardown() {
     holds '.host["3"] | rows("call") == {MPI_Bcast: 2, MPI_Allreduce: 2, MPI_Gatherv: 2, MPI_Pcontrol: 2}'
 }
 
+@test "Fortran's MPI calls count once, through either module, and a tool's own PMPI calls do not" {
+    choose_mpi
+    for module in mpi mpi_f08; do
+        "mpif90.$OURS" -DBINDINGS=$module "$SOURCE/tests/workloads/mpi_work.F90" -o fortran
+        "$OURS" 2 "$BIN/iprof" -f -j ./fortran >summary.json
+        holds '.host["3"] | rows("call") == {MPI_Init: 2, MPI_Comm_rank: 2, MPI_Send: 1, MPI_Recv: 1, MPI_Allreduce: 2, MPI_Finalize: 2}'
+        holds '.traffic["3"] | rows("bytes") == {MPI_Send: 400, MPI_Recv: 400, "MPI_Allreduce (sent)": 32, "MPI_Allreduce (received)": 32}'
+    done
+    echo '#include <mpi.h>
+        int main(void) { return MPI_Init(0, 0) || PMPI_Barrier(MPI_COMM_WORLD) || MPI_Finalize(); }' | "mpicc.$OURS" -x c - -o tool
+    "$OURS" 2 "$BIN/iprof" -j ./tool >summary.json
+    holds '.host["3"] | rows("call") == {MPI_Init: 2, MPI_Finalize: 2}'
+}
+
 @test "a program on another MPI runs untouched, and iprof says so" {
     choose_mpi
     build_mpi_work "$OTHER"

@@ -40,6 +40,21 @@ make_client() {
     done
 }
 
+@test "a wheel's renamed copy is traced, and stands in for no other" {
+    local copy=libOpenCL-88843b43.so.1.0.0
+    make_runtime wheel -77 $copy
+    make_client wheel/$copy -Wl,-rpath,"$PWD/wheel"
+    is_unchanged ./client
+    holds 'calls("clFlush") == 1 and .completeness.complete'
+    is_unchanged /usr/bin/python3 -c "from ctypes import CDLL
+print([CDLL(name).clFlush(0) for name in ('wheel/$copy', '$copy', 'libOpenCL.so.1')])"
+    [[ $(<traced.txt) == '[-77, -77, -36]' ]]
+    holds 'calls("clFlush") == 2 and (notes | contains("another copy"))'
+    make_runtime wheel -78 libOpenCL-88843b43.so.10
+    is_unchanged "$WORKLOADS/loader" wheel/libOpenCL-88843b43.so.10 l 1 clFlush
+    holds 'notes | contains("iprof was built for libOpenCL.so.1")'
+}
+
 @test "what the runtime lacks stays missing, and what we lack falls through" {
     make_runtime own -77
     is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFinish clNewerThanOurHeaders

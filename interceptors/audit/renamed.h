@@ -1,0 +1,17 @@
+/* Python's wheels bring their own copy of a runtime, with a hash in its file name and its SONAME:
+ * libOpenCL.so.1 becomes libOpenCL-88843b43.so.1.0.0. */
+#ifndef IPROF_RENAMED_H
+#define IPROF_RENAMED_H
+
+#include <link.h>
+#include <stdbool.h>
+
+/* The part of a name after any such hashes at its start. */
+const char *after_hashes(const char *text);
+
+bool is_renamed_from(const char *soname, const char *original);
+
+/* Makes an object that is not yet relocated answer to another SONAME, which must outlive it. */
+void change_soname(struct link_map *map, const char *soname);
+
+#endif
