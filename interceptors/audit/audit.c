@@ -198,7 +198,7 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
     if (!has_started && space == LM_ID_BASE)
-        thread_storage_admit(map->l_name);
+        thread_storage_admit(map);
     for (size_t i = 0; i < BACKEND_COUNT; i++) {
         const char *loose = backends[i].loose_name;
 

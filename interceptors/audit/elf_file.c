@@ -116,10 +116,18 @@ static uint32_t word(const struct elf_file *file, ElfW(Addr) array, size_t index
     return value ? *value : 0;
 }
 
+static const ElfW(Sym) * symbol_at(const struct elf_file *file, size_t index)
+{
+    return at_address(file, dynamic_value(file, DT_SYMTAB) + index * sizeof(ElfW(Sym)),
+                      sizeof(ElfW(Sym)));
+}
+
+/* The first words of GNU's hash table. */
+enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_LENGTH, HEADER_BYTES = 16 };
+
 bool elf_defines(const struct elf_file *file, const char *symbol)
 {
-    enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_LENGTH, HEADER_BYTES = 16 };
-    ElfW(Addr) table = dynamic_value(file, DT_GNU_HASH), symbols = dynamic_value(file, DT_SYMTAB);
+    ElfW(Addr) table = dynamic_value(file, DT_GNU_HASH);
     uint32_t hash = 5381, count = table ? word(file, table, BUCKET_COUNT) : 0;
     ElfW(Addr) buckets = table + HEADER_BYTES + word(file, table, FILTER_LENGTH) * sizeof(table);
     const ElfW(Sym) * entry;
@@ -127,13 +135,27 @@ bool elf_defines(const struct elf_file *file, const char *symbol)
     for (const char *letter = symbol; *letter; letter++)
         hash = hash * 33 + (unsigned char)*letter;
     for (size_t i = count ? word(file, buckets, hash % count) : 0;
-         i && (entry = at_address(file, symbols + i * sizeof(*entry), sizeof(*entry))); i++) {
+         i && (entry = symbol_at(file, i)); i++) {
         if (entry->st_shndx != SHN_UNDEF && !strcmp(string(file, entry->st_name), symbol))
             return true;
         /* The lowest bit ends a bucket's chain. */
         if (word(file, buckets, count + i - word(file, table, FIRST_SYMBOL)) & 1)
             break;
     }
+    return false;
+}
+
+/* Undefined symbols come before those in the hash table. */
+bool elf_uses_storage_of(const struct elf_file *file, const struct elf_file *library)
+{
+    ElfW(Addr) table = dynamic_value(file, DT_GNU_HASH);
+    size_t count = table ? word(file, table, FIRST_SYMBOL) : 0;
+    const ElfW(Sym) * entry;
+
+    for (size_t i = 1; i < count && (entry = symbol_at(file, i)); i++)
+        if (ELF64_ST_TYPE(entry->st_info) == STT_TLS &&
+            elf_defines(library, string(file, entry->st_name)))
+            return true;
     return false;
 }
 

@@ -36,37 +36,65 @@ static void restart_with_room(size_t bytes)
     }
 }
 
-/* Every library counts, as it would without us, since any other may reach its variables as static
- * ones. Nothing reaches ours in that way. */
-static void admit_library(const char *path, const struct elf_file *file, bool is_allocator)
+static bool open_object(struct elf_file *file, const struct link_map *map)
+{
+    return elf_open(file, *map->l_name ? map->l_name : "/proc/self/exe") == ELF_NATIVE;
+}
+
+/* Whether it, or a file before it, takes its variables to lie in static storage. A program always
+ * does that with those that it names. */
+static bool must_be_static(const struct link_map *map, const struct elf_file *library)
+{
+    bool must = elf_needs_static_storage(library);
+    struct elf_file user;
+
+    while (!must && (map = map->l_prev))
+        if (open_object(&user, map)) {
+            must = (!*map->l_name || elf_needs_static_storage(&user)) &&
+                   elf_uses_storage_of(&user, library);
+            elf_close(&user);
+        }
+    return must;
+}
+
+/* The variables of our shims and of LTTng's libraries can stay in dynamic storage. */
+static bool is_ours(const struct elf_file *file)
 {
     const char *soname = elf_soname(file);
 
-    if (strstr(soname, "libiprof-") || strstr(soname, "liblttng-ust"))
-        return;
-    if (is_allocator && !elf_needs_static_storage(file))
-        restart_untraced(path, "with an audit library, its malloc would call itself without end");
-    if (file->storage_alignment > most_alignment && elf_needs_static_storage(file))
-        restart_untraced(path, "with an audit library, glibc cannot align its threads' variables");
+    return (strstr(soname, "libiprof-") || strstr(soname, "liblttng-ust")) &&
+           !elf_needs_static_storage(file);
+}
+
+/* Every library gets room, as it would without us, since a later one may want it to be static. */
+static void admit_library(const struct link_map *map, const struct elf_file *file,
+                          bool is_allocator)
+{
+    if (is_allocator && !must_be_static(map, file))
+        restart_untraced(map->l_name,
+                         "with an audit library, its malloc would call itself without end");
+    if (file->storage_alignment > most_alignment && must_be_static(map, file))
+        restart_untraced(map->l_name,
+                         "with an audit library, glibc cannot align its threads' variables");
     needed_bytes += file->storage_bytes + file->storage_alignment;
     if (needed_bytes > room_bytes)
         restart_with_room(needed_bytes + ADDED_ROOM_BYTES);
 }
 
-void thread_storage_admit(const char *path)
+void thread_storage_admit(const struct link_map *map)
 {
     struct elf_file file;
 
-    if (elf_open(&file, *path ? path : "/proc/self/exe") != ELF_NATIVE)
+    if (!open_object(&file, map))
         return;
 
     bool is_allocator = !has_allocator && elf_defines(&file, "malloc");
 
     has_allocator |= is_allocator;
-    if (!*path && file.storage_alignment > most_alignment)
+    if (!*map->l_name && file.storage_alignment > most_alignment)
         most_alignment = file.storage_alignment;
     /* The C library's storage is always static, though not every linker flags that. */
-    if (*path && file.storage_bytes)
-        admit_library(path, &file, is_allocator && !strstr(elf_soname(&file), "libc.so"));
+    if (*map->l_name && file.storage_bytes && !is_ours(&file))
+        admit_library(map, &file, is_allocator && !strstr(elf_soname(&file), "libc.so"));
     elf_close(&file);
 }

@@ -4,10 +4,12 @@
 #ifndef IPROF_THREAD_STORAGE_H
 #define IPROF_THREAD_STORAGE_H
 
+#include <link.h>
+
 void thread_storage_start(void);
 
-/* For each file that is loaded before the program starts; "" is the program's own. May restart the
- * process, with more room or untraced. */
-void thread_storage_admit(const char *path);
+/* For each file that is loaded before the program starts. May restart the process, with more room
+ * or untraced. */
+void thread_storage_admit(const struct link_map *map);
 
 #endif

@@ -103,8 +103,13 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     make_library aligned "static __thread char wide[8] $STATIC __attribute__((aligned(4096))); char *get(void) { return wide; }"
     make_library counting 'void *__libc_malloc(unsigned long); __thread int count;
         void *malloc(unsigned long size) { count++; return __libc_malloc(size); }'
-    for library in aligned counting; do
-        make_client "$PWD/lib$library.so"
+    make_library named '__thread char named[8] __attribute__((aligned(128)));'
+    make_client "$PWD/libnamed.so"
+    is_traced_unchanged ./client
+    echo 'extern __thread char named[]; char *get(void) { return named; }' >named.c
+    touch aligned.c counting.c
+    for library in aligned counting named; do
+        make_client $library.c "$PWD/lib$library.so"
         is_unchanged ./client
         contains "$(<traced.txt)" "-36 "
         holds "notes | contains(\"not traced, because of $PWD/lib$library.so\")"
