@@ -116,8 +116,8 @@ static void settle(struct advice *advice, struct ticket ticket, int64_t time_ns)
     struct cost *cost = cost_of(advice, ticket);
 
     cost->time_ns = time_ns;
-    if (cost->debtor)
-        add_time(&g_steal_pointer(&cost->debtor)->time_ns, time_ns);
+    while (cost->debtor_count)
+        add_time(&cost->debtors[--cost->debtor_count]->time_ns, time_ns);
 }
 
 void advice_charge(struct advice *advice, struct finding *finding, struct ticket ticket)
@@ -125,7 +125,8 @@ void advice_charge(struct advice *advice, struct finding *finding, struct ticket
     struct cost *cost = cost_of(advice, ticket);
 
     add_time(&finding->time_ns, cost->time_ns);
-    cost->debtor = cost->time_ns ? NULL : finding;
+    if (!cost->time_ns && cost->debtor_count < MOST_DEBTORS)
+        cost->debtors[cost->debtor_count++] = finding;
 }
 
 struct ticket advice_call_ticket(struct advice *advice)

@@ -5,6 +5,7 @@
 #include "rule.h"
 
 enum { RULES = 11, COSTS = 8192, CACHED_FINDINGS = 64 };
+enum { MOST_DEBTORS = 4 }; /* rules that can find fault with one command or call */
 
 extern const struct rule *const rules[RULES];
 
@@ -38,7 +39,8 @@ struct advice {
     struct cost {
         struct ticket ticket;
         int64_t time_ns;
-        struct finding *debtor; /* while the time is unknown */
+        unsigned debtor_count;
+        struct finding *debtors[MOST_DEBTORS]; /* while the time is unknown */
     } costs[COSTS];
 };
 

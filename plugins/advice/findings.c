@@ -66,7 +66,8 @@ static void add_finding(struct grid *grid, const struct finding *finding, bool h
 
     grid_add_name(grid, finding->key.rule->name, -1);
     grid_add_name(grid, name, max_name_size);
-    grid_add(grid, format_duration((double)MAX(finding->time_ns, 0)));
+    grid_add(grid,
+             finding->time_ns > 0 ? format_duration((double)finding->time_ns) : g_strdup("-"));
     grid_add_count(grid, finding->count);
     grid_add(grid, finding->bytes ? format_bytes((double)finding->bytes) : g_strdup("-"));
     if (has_sites)

@@ -1,5 +1,5 @@
 # Findings, and the comparison of two runs.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2016,SC2154 # jq has variables too, and bats sets $stderr
 load helpers
 
 setup() {
@@ -49,6 +49,13 @@ MIB=$((1 << 20))
 @test "pageable-transfer" {
     trips pageable-transfer cuMemcpyHtoD_v2 10 $((10 * MIB))
     holds '.advice[0].time == .device.data.cuMemcpyHtoD_v2.time'
+}
+
+@test "each rule that finds fault with a copy gets its time, or says that it has none" {
+    summarise --advice "$WORKLOADS/advised" several-faults bad
+    holds '(.device.data.Total | .time / .call) as $each | .advice | length == 3 and all(.time == .count * $each)'
+    summarise --no-profile env IPROF_RECORD=advice "$WORKLOADS/advised" several-faults bad
+    [[ $(iprof --advice -r trace) =~ duplicate-transfer\ \|[^|]*\|\ +-\ \| ]]
 }
 
 @test "sync-per-launch" {

@@ -207,6 +207,17 @@ static void pageable_transfer(void)
     OK(cuCtxSynchronize);
 }
 
+static void several_faults(void)
+{
+    CUdeviceptr memory;
+
+    start_cuda();
+    OK(cuMemAlloc, &memory, BYTES);
+    for (int i = 0; i < ROUNDS; i++)
+        OK(cuMemcpyHtoDAsync, memory, input, BYTES, NULL);
+    OK(cuCtxSynchronize);
+}
+
 static void short_kernels(void)
 {
     CUfunction function = start_cuda();
@@ -226,6 +237,7 @@ int main(int argc, char **argv)
                                                 {"unused-allocation", unused_allocation},
                                                 {"small-transfers", small_transfers},
                                                 {"pageable-transfer", pageable_transfer},
+                                                {"several-faults", several_faults},
                                                 {"sync-per-launch", sync_per_launch},
                                                 {"short-kernels", short_kernels},
                                                 {"idle-device", idle_device},

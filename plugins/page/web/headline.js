@@ -35,7 +35,7 @@ function findingElement(finding) {
   const bytes = finding.bytes ? `, ${format(finding.bytes, "bytes")}` : "";
   const site = finding.function ? `, at ${siteText(finding)}` : "";
   const evidence = make("p", make("strong", finding.rule), " ", make("code", finding.name), ` ${counted(finding.count, "time")}${bytes}${site}`);
-  return make("div.finding", make("strong", `≤ ${format(finding.time, "ns")}`), make("div", evidence, make("p.quiet", finding.remedy)));
+  return make("div.finding", make("strong", finding.time ? `≤ ${format(finding.time, "ns")}` : "–"), make("div", evidence, make("p.quiet", finding.remedy)));
 }
 
 /** @param {Data} data */
