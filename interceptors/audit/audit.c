@@ -18,6 +18,7 @@
 #include "interceptors/common/note.h"
 #include "renamed.h"
 #include "restart.h"
+#include "shim_edits.h"
 #include "thread_storage.h"
 #include "tracepoints/backends.h"
 
@@ -195,6 +196,20 @@ EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     return (char *)name;
 }
 
+static void adapt_shim(struct link_map *shim, Lmid_t space, const struct runtime *runtime)
+{
+    debugger_show_file(shim, answer);
+    /* Or it would also answer for the system's copy. */
+    if (*runtime->new_soname)
+        shim_change_soname(shim, runtime->new_soname);
+    /* LTTng crashes in any other namespace, and la_objsearch is not told which one is meant. */
+    if (space != LM_ID_BASE) {
+        shim_hollow_out(shim);
+        iprof_note("a copy of %s was not traced: dlmopen gave it a namespace of its own",
+                   runtime->path);
+    }
+}
+
 EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
     if (!has_started && space == LM_ID_BASE)
@@ -206,13 +221,10 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie
             !strncmp(base_name(map->l_name), loose, strlen(loose)))
             snprintf(runtimes[i].loose_path, PATH_MAX, "%s", map->l_name);
     }
-    if (loading)
+    if (loading && space == LM_ID_BASE)
         loading->cookie = cookie;
     if (replacing)
-        debugger_show_file(map, answer);
-    /* Or it would also answer for the system's copy. */
-    if (replacing && *replacing->new_soname)
-        change_soname(map, replacing->new_soname);
+        adapt_shim(map, space, replacing);
     loading = replacing = NULL;
     return 0;
 }

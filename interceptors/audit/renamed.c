@@ -23,17 +23,3 @@ bool is_renamed_from(const char *soname, const char *original)
     return suffix != soname + stem && !strncmp(suffix, original + stem, length) &&
            (!suffix[length] || suffix[length] == '.');
 }
-
-/* A SONAME is an offset from the table of strings, which glibc relocates in place on most machines.
- */
-void change_soname(struct link_map *map, const char *soname)
-{
-    ElfW(Addr) strings = 0;
-
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr + (entry->d_un.d_ptr < map->l_addr ? map->l_addr : 0);
-    for (ElfW(Dyn) *entry = map->l_ld; entry->d_tag; entry++)
-        if (entry->d_tag == DT_SONAME)
-            entry->d_un.d_val = (ElfW(Addr))soname - strings;
-}

@@ -3,15 +3,11 @@
 #ifndef IPROF_RENAMED_H
 #define IPROF_RENAMED_H
 
-#include <link.h>
 #include <stdbool.h>
 
 /* The part of a name after any such hashes at its start. */
 const char *after_hashes(const char *text);
 
 bool is_renamed_from(const char *soname, const char *original);
-
-/* Makes an object that is not yet relocated answer to another SONAME, which must outlive it. */
-void change_soname(struct link_map *map, const char *soname);
 
 #endif

@@ -55,6 +55,23 @@ print([CDLL(name).clFlush(0) for name in ('wheel/$copy', '$copy', 'libOpenCL.so.
     holds 'notes | contains("iprof was built for libOpenCL.so.1")'
 }
 
+@test "a runtime in a namespace of its own works, untraced" {
+    # The sanitizer's library would go there too.
+    if has_asan; then return; fi
+    echo 'int clFlush(void *); int flush(void) { return clFlush(0); }' | cc -x c - -shared -fPIC -o libuser.so -lOpenCL
+    echo '#include <dlfcn.h>
+        #include <stdio.h>
+        void call(void *library, char *name) { printf("%d", ((int (*)(void *))dlsym(library, name))(0)); }
+        int main(void) {
+            call(dlmopen(LM_ID_NEWLM, "libOpenCL.so.1", RTLD_NOW), "clFlush");
+            call(dlopen("libOpenCL.so.1", RTLD_NOW), "clFlush");
+            call(dlmopen(LM_ID_NEWLM, "./libuser.so", RTLD_LAZY), "flush");
+        }' | cc -D_GNU_SOURCE -x c - -o client
+    is_unchanged ./client
+    [[ $(<traced.txt) == -36-36-36 ]]
+    holds 'calls("clFlush") == 1 and (notes | contains("dlmopen"))'
+}
+
 @test "what the runtime lacks stays missing, and what we lack falls through" {
     make_runtime own -77
     is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFinish clNewerThanOurHeaders

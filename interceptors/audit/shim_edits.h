@@ -1,0 +1,14 @@
+/* Changes to the dynamic section of a shim that is mapped, before its dependencies are loaded. */
+#ifndef IPROF_SHIM_EDITS_H
+#define IPROF_SHIM_EDITS_H
+
+#include <link.h>
+
+/* The name must outlive the shim. */
+void shim_change_soname(struct link_map *shim, const char *soname);
+
+/* Leaves it no symbols, no code that runs and no need of LTTng, so that all falls through to the
+ * runtime behind it. */
+void shim_hollow_out(struct link_map *shim);
+
+#endif
