@@ -1,13 +1,13 @@
 #include "counters.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "clock.h"
 #include "interceptors/common/papi.h"
 #include "note.h"
+#include "own_threads.h"
 #include "queue.h"
 #include "thread.h"
 #include "tracepoints/neutral.h"
@@ -143,19 +143,11 @@ static void *sample(void *unused)
 
 void iprof_start_sampling(void)
 {
-    sigset_t all, programs;
-    pthread_t sampler;
-
     /* PAPI starts on the program's thread: it is not safe beside a runtime that is starting. */
     if (!iprof_settings.samples || !read_all((long long[MOST_COUNTERS]){0}))
         return;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &programs);
-    if (pthread_create(&sampler, NULL, sample, NULL))
+    if (!iprof_start_thread(sample))
         iprof_note("counters were not sampled, since no thread could be started");
-    else
-        pthread_detach(sampler);
-    pthread_sigmask(SIG_SETMASK, &programs, NULL);
 }
 
 void iprof_counters_forget(void)

@@ -14,7 +14,9 @@
 #include <unistd.h>
 
 #include "interceptors/preload/descriptors.h"
+#include "interceptors/preload/main_thread.h"
 #include "note.h"
+#include "own_threads.h"
 #include "queue.h"
 #include "thread.h"
 #include "totals.h"
@@ -106,6 +108,10 @@ static void end_totals(void)
 
 void iprof_process_start(void)
 {
+    int cancel_state;
+
+    /* A thread that was cancelled in here would keep the lock. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&start_lock);
     leave_parents_buffers();
     bool is_first = !is_announced;
@@ -122,6 +128,7 @@ void iprof_process_start(void)
     /* Outside the lock: PAPI loads libraries, and another thread may be in a constructor. */
     if (is_first)
         iprof_start_sampling();
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void before_fork(void)
@@ -176,6 +183,8 @@ __attribute__((constructor)) static void load(void)
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     if (iprof_guard_descriptors)
         iprof_guard_descriptors(is_lttngs_descriptor);
+    if (iprof_at_main_threads_end)
+        iprof_at_main_threads_end(iprof_exit_with_last_thread);
 }
 
 static bool has_other_threads(void)

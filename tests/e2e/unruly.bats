@@ -17,6 +17,19 @@ setup() {
     contains "$(iprof -r trace)" 'Calls entered and never left: 1 (clBuildProgram)'
 }
 
+@test "a process whose main thread leaves first ends with its last thread" {
+    for how in early late child; do
+        summarise "$WORKLOADS/last_thread" $how >output.txt
+        [[ $(<output.txt) == 'called exiting' ]]
+        holds 'calls("clFlush") >= 1 and .completeness.complete'
+    done
+}
+
+@test "a thread whose cancellation is pending at its first call holds up no other" {
+    summarise "$WORKLOADS/last_thread" cancelled
+    holds 'calls("clFlush") == 2 and .completeness.complete'
+}
+
 @test "a death inside a tracepoint costs one packet of that process, and is reported" {
     for calls in 100 100000; do
         summarise taskset -c 0 sh -c "'$UNRULY' die-in-tracepoint $calls; '$UNRULY' flood 1 1000"
