@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <lttng/urcu/urcu-ust.h>
 #include <lttng/ust-fork.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 #include "interceptors/preload/descriptors.h"
-#include "interceptors/preload/main_thread.h"
+#include "interceptors/preload/endings.h"
 #include "note.h"
 #include "own_threads.h"
 #include "queue.h"
@@ -34,6 +35,8 @@ static bool is_announced;
 static bool shares_parents_buffers;
 static bool lttng_handles_forks; /* the user preloads liblttng-ust-fork */
 static __thread sigset_t signals_before_fork;
+/* It holds start_lock. LTTng may fork a helper then, to make its file in /dev/shm. */
+static __thread bool is_starting;
 
 void iprof_lock(void)
 {
@@ -113,6 +116,7 @@ void iprof_process_start(void)
     /* A thread that was cancelled in here would keep the lock. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&start_lock);
+    is_starting = true;
     leave_parents_buffers();
     bool is_first = !is_announced;
 
@@ -124,6 +128,7 @@ void iprof_process_start(void)
             atexit(end_totals);
     }
     is_announced = true;
+    is_starting = false;
     pthread_mutex_unlock(&start_lock);
     /* Outside the lock: PAPI loads libraries, and another thread may be in a constructor. */
     if (is_first)
@@ -133,6 +138,8 @@ void iprof_process_start(void)
 
 static void before_fork(void)
 {
+    if (is_starting)
+        return;
     iprof_own_begin(&iprof_this_thread);
     pthread_mutex_lock(&start_lock);
     if (!lttng_handles_forks)
@@ -142,6 +149,8 @@ static void before_fork(void)
 
 static void after_fork(void)
 {
+    if (is_starting)
+        return;
     iprof_unlock();
     if (!lttng_handles_forks)
         lttng_ust_after_fork_parent(&signals_before_fork);
@@ -151,6 +160,8 @@ static void after_fork(void)
 
 static void after_fork_in_child(void)
 {
+    if (is_starting)
+        return;
     iprof_generation++;
     is_announced = false;
     shares_parents_buffers = !lttng_handles_forks;
@@ -172,6 +183,14 @@ static bool is_lttngs_descriptor(int fd)
     return lttng_ust_safe_close_fd(fd, close_nothing) != 0;
 }
 
+/* A signal handler may call exit from within one, and LTTng's destructors would wait for its end.
+ */
+static void leave_tracepoint(void)
+{
+    while (lttng_ust_urcu_read_ongoing())
+        lttng_ust_urcu_read_unlock();
+}
+
 __attribute__((constructor)) static void load(void)
 {
     IPROF_OWN_SCOPE;
@@ -183,8 +202,8 @@ __attribute__((constructor)) static void load(void)
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     if (iprof_guard_descriptors)
         iprof_guard_descriptors(is_lttngs_descriptor);
-    if (iprof_at_main_threads_end)
-        iprof_at_main_threads_end(iprof_exit_with_last_thread);
+    if (iprof_watch_endings)
+        iprof_watch_endings((struct iprof_endings){iprof_exit_with_last_thread, leave_tracepoint});
 }
 
 static bool has_other_threads(void)

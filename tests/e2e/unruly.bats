@@ -39,6 +39,22 @@ setup() {
     done
 }
 
+@test "a signal's handler may call exit from inside a tracepoint" {
+    run -15 summarise "$UNRULY" exit-in-tracepoint 100000
+    holds 'calls("clRetainContext") > 0 and (.completeness.complete | not)'
+}
+
+@test "a child's first call works when LTTng's files in /dev/shm were cleared away" {
+    with_mount 256m /dev/shm "$BIN/iprof" -j /usr/bin/python3 -c 'import ctypes, glob, os
+flush = ctypes.CDLL("libOpenCL.so.1").clFlush
+for path in glob.glob("/dev/shm/lttng-ust-wait-*"):
+    os.remove(path)
+if os.fork():
+    os.wait()
+flush(0)' >summary.json
+    holds 'calls("clFlush") == 2'
+}
+
 @test "commands in flight at exit are timed, and one that never runs holds nothing up" {
     summarise "$UNRULY" exit-blocked
     holds '.device.data.clEnqueueFillBuffer.call == 1 and .completeness.untimed == 1'

@@ -54,13 +54,14 @@ static void die(void)
 
 /* LTTng copies an array into its packet with this, having reserved room and not yet committed. */
 static const void *volatile fatal_source;
+static int fatal_signal = SIGKILL;
 
 __attribute__((visibility("default"))) void *memcpy(void *to, const void *from, size_t size)
 {
     void *(*volatile move)(void *, const void *, size_t) = memmove;
 
     if (size && from == fatal_source)
-        raise(SIGKILL);
+        raise(fatal_signal);
     return move(to, from, size);
 }
 
@@ -74,6 +75,13 @@ static void die_in_tracepoint(void)
     OK(clSetUserEventStatus, event, CL_COMPLETE);
     fatal_source = events;
     OK(clWaitForEvents, 3, events);
+}
+
+static void exit_in_tracepoint(void)
+{
+    fatal_signal = SIGTERM;
+    signal(SIGTERM, exit); // NOLINT(bugprone-signal-handler,cert-sig30-c): as many programs do
+    die_in_tracepoint();
 }
 
 static void exit_blocked(void)
@@ -295,6 +303,7 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"die", die},
                                                 {"die-in-tracepoint", die_in_tracepoint},
+                                                {"exit-in-tracepoint", exit_in_tracepoint},
                                                 {"exit-blocked", exit_blocked},
                                                 {"forks", forks},
                                                 {"daemonise", daemonise},
