@@ -26,7 +26,7 @@ void thread_storage_start(void)
 
 static void restart_with_room(size_t bytes)
 {
-    const char *old = getenv(TUNABLES) ? getenv(TUNABLES) : "";
+    const char *given = getenv(TUNABLES), *old = given ? given : "";
     char *tunables;
 
     if (asprintf(&tunables, "%s%s" RESTART_MARK "%zu:" ROOM_TUNABLE "%zu", old, *old ? ":" : "",

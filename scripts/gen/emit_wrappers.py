@@ -276,7 +276,7 @@ def _write_for_bindings(source: Source, api: Api, function: Function, symbol: st
 
 
 def write_function(source: Source, api: Api, function: Function) -> None:
-    """The wrapper, and its ways in, such as the exported symbol and the pointer given at run time."""
+    """The wrapper, and its ways in: the exported symbols and the pointer given at run time."""
     name = function.name
     _write_traced(source, api, function)
     source.add("static " + signature(function, f"exported_{name}"))
