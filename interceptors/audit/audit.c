@@ -223,7 +223,8 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie
     }
     if (loading && space == LM_ID_BASE)
         loading->cookie = cookie;
-    if (replacing)
+    /* The shim may have been loaded already, and dlmopen of a path comes with no search. */
+    if (replacing && is_shim(map))
         adapt_shim(map, space, replacing);
     loading = replacing = NULL;
     return 0;

@@ -22,6 +22,21 @@ static const char *table(const struct link_map *shim, ElfW(Sxword) tag)
     return (const char *)(address + (address < shim->l_addr ? shim->l_addr : 0));
 }
 
+/* Among its strings, the name by which it asks for its runtime; 0 if there is none. */
+static ElfW(Xword) alias_offset(const struct link_map *map)
+{
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            strstr(table(map, DT_STRTAB) + entry->d_un.d_val, "libiprof-runtime-"))
+            return entry->d_un.d_val;
+    return 0;
+}
+
+bool is_shim(const struct link_map *map)
+{
+    return map->l_ld && alias_offset(map);
+}
+
 void shim_change_soname(struct link_map *shim, const char *soname)
 {
     entry_of(shim, DT_SONAME)->d_un.d_val = (uintptr_t)soname - (uintptr_t)table(shim, DT_STRTAB);
@@ -34,7 +49,7 @@ void shim_hollow_out(struct link_map *shim)
     const char *strings = table(shim, DT_STRTAB);
     uint32_t symbol_count = ((const uint32_t *)table(shim, DT_HASH))[1];
     void *no_symbols = calloc(symbol_count, sizeof(ElfW(Sym)));
-    ElfW(Xword) runtime = 0;
+    ElfW(Xword) runtime = alias_offset(shim);
 
     if (!no_symbols)
         return;
@@ -42,9 +57,6 @@ void shim_hollow_out(struct link_map *shim)
         (uintptr_t)no_symbols - (uintptr_t)table(shim, DT_SYMTAB);
     for (size_t i = 0; i < sizeof(sizes) / sizeof(*sizes); i++)
         entry_of(shim, sizes[i])->d_un.d_val = 0;
-    for (const ElfW(Dyn) *entry = shim->l_ld; entry->d_tag; entry++)
-        if (entry->d_tag == DT_NEEDED && strstr(strings + entry->d_un.d_val, "libiprof-runtime-"))
-            runtime = entry->d_un.d_val;
     for (ElfW(Dyn) *entry = shim->l_ld; entry->d_tag; entry++)
         if (entry->d_tag == DT_NEEDED && (strstr(strings + entry->d_un.d_val, "libiprof-") ||
                                           strstr(strings + entry->d_un.d_val, "liblttng-")))

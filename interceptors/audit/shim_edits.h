@@ -3,6 +3,9 @@
 #define IPROF_SHIM_EDITS_H
 
 #include <link.h>
+#include <stdbool.h>
+
+bool is_shim(const struct link_map *map);
 
 /* The name must outlive the shim. */
 void shim_change_soname(struct link_map *shim, const char *soname);

@@ -65,6 +65,7 @@ print([CDLL(name).clFlush(0) for name in ('wheel/$copy', '$copy', 'libOpenCL.so.
         int main(void) {
             call(dlmopen(LM_ID_NEWLM, "libOpenCL.so.1", RTLD_NOW), "clFlush");
             call(dlopen("libOpenCL.so.1", RTLD_NOW), "clFlush");
+            dlopen("libOpenCL.so", RTLD_NOW);
             call(dlmopen(LM_ID_NEWLM, "./libuser.so", RTLD_LAZY), "flush");
         }' | cc -D_GNU_SOURCE -x c - -o client
     is_unchanged ./client
