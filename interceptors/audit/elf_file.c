@@ -145,14 +145,29 @@ bool elf_defines(const struct elf_file *file, const char *symbol)
     return false;
 }
 
-/* Undefined symbols come before those in the hash table. */
-bool elf_uses_storage_of(const struct elf_file *file, const struct elf_file *library)
+/* From 0 on; then NULL. They come after a null symbol, and before those in the hash table. */
+static const ElfW(Sym) * undefined_at(const struct elf_file *file, size_t index)
 {
     ElfW(Addr) table = dynamic_value(file, DT_GNU_HASH);
-    size_t count = table ? word(file, table, FIRST_SYMBOL) : 0;
+
+    return table && index + 1 < word(file, table, FIRST_SYMBOL) ? symbol_at(file, index + 1) : NULL;
+}
+
+bool elf_imports(const struct elf_file *file, const char *symbol)
+{
     const ElfW(Sym) * entry;
 
-    for (size_t i = 1; i < count && (entry = symbol_at(file, i)); i++)
+    for (size_t i = 0; (entry = undefined_at(file, i)); i++)
+        if (!strcmp(string(file, entry->st_name), symbol))
+            return true;
+    return false;
+}
+
+bool elf_uses_storage_of(const struct elf_file *file, const struct elf_file *library)
+{
+    const ElfW(Sym) * entry;
+
+    for (size_t i = 0; (entry = undefined_at(file, i)); i++)
         if (ELF64_ST_TYPE(entry->st_info) == STT_TLS &&
             elf_defines(library, string(file, entry->st_name)))
             return true;

@@ -30,8 +30,9 @@ const char *elf_soname(const struct elf_file *file);
 /* Whether its code takes thread-local variables to lie at fixed offsets from the thread. */
 bool elf_needs_static_storage(const struct elf_file *file);
 
-/* Both are false for a file without GNU's hash table. */
+/* These are false for a file without GNU's hash table. */
 bool elf_defines(const struct elf_file *file, const char *symbol);
+bool elf_imports(const struct elf_file *file, const char *symbol);
 bool elf_uses_storage_of(const struct elf_file *file, const struct elf_file *library);
 
 /* The names of the versions that it defines, from 0 on; then NULL. */

@@ -70,9 +70,10 @@ static bool is_ours(const struct elf_file *file)
 static void admit_library(const struct link_map *map, const struct elf_file *file,
                           bool is_allocator)
 {
-    if (is_allocator && !must_be_static(map, file))
+    /* That function allocates, for a library's first use and whenever its table grows. */
+    if (is_allocator && elf_imports(file, "__tls_get_addr"))
         restart_untraced(map->l_name,
-                         "with an audit library, its malloc would call itself without end");
+                         "with an audit library, its malloc could call itself without end");
     if (file->storage_alignment > most_alignment && must_be_static(map, file))
         restart_untraced(map->l_name,
                          "with an audit library, glibc cannot align its threads' variables");
@@ -93,7 +94,7 @@ void thread_storage_admit(const struct link_map *map)
     has_allocator |= is_allocator;
     if (!*map->l_name && file.storage_alignment > most_alignment)
         most_alignment = file.storage_alignment;
-    /* The C library's storage is always static, though not every linker flags that. */
+    /* The C library's own malloc never asks the dynamic linker. */
     if (*map->l_name && file.storage_bytes && !is_ours(&file))
         admit_library(map, &file, is_allocator && !strstr(elf_soname(&file), "libc.so"));
     elf_close(&file);

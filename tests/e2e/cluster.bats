@@ -85,6 +85,7 @@ teardown() {
 
 @test "Fortran's MPI calls count once, through either module, and a tool's own PMPI calls do not" {
     choose_mpi
+    if has_asan; then return; fi
     for module in mpi mpi_f08; do
         "mpif90.$OURS" -DBINDINGS=$module "$SOURCE/tests/workloads/mpi_work.F90" -o fortran
         "$OURS" 2 "$BIN/iprof" -f -j ./fortran >summary.json

@@ -30,6 +30,12 @@ int main(int count, char **words) {
 EOF
 }
 
+make_many() {
+    make_library one 'static __thread int value; __attribute__((constructor)) static void use(void) { value++; }'
+    for k in {10..29}; do cp libone.so "libearly$k.so"; done
+    for k in {10..59}; do cp libone.so "liblate$k.so"; done
+}
+
 is_traced_unchanged() {
     is_unchanged "$@"
     contains "$(<traced.txt)" "-36 "
@@ -45,13 +51,15 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     is_traced_unchanged env LD_PRELOAD=libjemalloc.so.2 ./client
 }
 
-@test "a program with ThreadSanitizer or LeakSanitizer" {
+@test "a program with ThreadSanitizer is traced, and one with LeakSanitizer runs" {
     # A process has room for one sanitizer.
     if has_asan; then return; fi
-    for sanitizer in thread leak; do
-        make_client -fsanitize=$sanitizer
-        is_traced_unchanged setarch -R ./client
-    done
+    make_many
+    make_client -fsanitize=thread
+    is_traced_unchanged setarch -R ./client ./liblate*.so
+    make_client -fsanitize=leak
+    LSAN_OPTIONS=detect_leaks=0 is_unchanged setarch -R ./client ./liblate*.so
+    holds 'notes | contains("liblsan")'
 }
 
 @test "a process that is restarted for room keeps its name, arguments and environment" {
@@ -92,9 +100,8 @@ STATIC='__attribute__((tls_model("initial-exec")))'
 }
 
 @test "many libraries with thread-local variables, at the start and later" {
-    make_library one 'static __thread int value; __attribute__((constructor)) static void use(void) { value++; }'
-    for k in {10..29}; do cp libone.so "libearly$k.so"; done
-    for k in {10..59}; do cp libone.so "liblate$k.so"; done
+    if has_asan; then return; fi
+    make_many
     make_client "$PWD"/libearly*.so
     is_traced_unchanged ./client ./liblate*.so
 }

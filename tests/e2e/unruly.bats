@@ -19,6 +19,8 @@ setup() {
 
 @test "a process whose main thread leaves first ends with its last thread" {
     for how in early late child; do
+        # AddressSanitizer reads its options from /proc, which has none once the main thread is gone.
+        if [[ $how == late ]] && has_asan; then continue; fi
         summarise "$WORKLOADS/last_thread" $how >output.txt
         [[ $(<output.txt) == 'called exiting' ]]
         holds 'calls("clFlush") >= 1 and .completeness.complete'
