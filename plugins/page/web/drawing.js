@@ -36,11 +36,11 @@ function drawTitle({ pen, ...scene }, text, top, colour) {
 
 /**
  * The paler, the less of it was busy: else a lane of many short calls would look full.
- * @param {Scene} scene @param {{left: number, width: number, name: number, share: number}} block @param {number} top
+ * @param {CanvasRenderingContext2D} pen @param {string} light @param {{left: number, width: number, name: number, share: number}} block @param {number} top
  */
-function drawBlock({ pen, colour }, { left, width, name, share }, top) {
+function drawBlock(pen, light, { left, width, name, share }, top) {
   pen.globalAlpha = LEAST_OPACITY + (1 - LEAST_OPACITY) * Math.min(share, 1);
-  pen.fillStyle = `hsl(${HUES[name % HUES.length]} 46% ${colour("--light")})`;
+  pen.fillStyle = `hsl(${HUES[name % HUES.length]} 46% ${light})`;
   pen.fillRect(left, top, width, LANE_HEIGHT - 2);
   pen.globalAlpha = 1;
 }
@@ -48,6 +48,7 @@ function drawBlock({ pen, colour }, { left, width, name, share }, top) {
 /** @param {Scene} scene @param {number[]} lane @param {string[]} names @param {number} top */
 function drawLane(scene, lane, names, top) {
   const { pen } = scene;
+  const light = scene.colour("--light");
   /** @type {Map<number, {left: number, width: number, name: number, share: number, longest: number}>} */
   const pixels = new Map(); // Blocks that are narrower than a pixel share it, in the longest one's colour.
   for (let i = 0; i < lane.length; i += BLOCK_NUMBERS) {
@@ -63,14 +64,14 @@ function drawLane(scene, lane, names, top) {
       if (width > pixel.longest) [pixel.name, pixel.longest] = [name, width];
       pixel.share += share * width;
       pixels.set(x, pixel);
-    } else drawBlock(scene, { left, width, name, share }, top);
+    } else drawBlock(pen, light, { left, width, name, share }, top);
     if (width < 34) continue;
     const label = isMerged ? `${lane[i + 3]} merged` : names[name];
     const room = Math.floor((width - 8) / 6.4);
     pen.fillStyle = "#fff";
     pen.fillText(label.length > room ? `${label.slice(0, room - 1)}…` : label, left + 4, top + 13, width - 6);
   }
-  for (const pixel of pixels.values()) drawBlock(scene, pixel, top);
+  for (const pixel of pixels.values()) drawBlock(pen, light, pixel, top);
 }
 
 /** @param {number[]} lane @param {string[]} names @returns {Band["describe"]} */
