@@ -16,9 +16,8 @@
 
 #define NO_CALLS                                                                                 \
     ":iprof: no traced call was found. Unless the trace is called partial, the program may use " \
-    "no "                                                                                        \
-    "GPU runtime that was selected (see iprof --check), have one linked in statically or under " \
-    "another name, or work in a sandbox or with a cleared environment"
+    "no GPU runtime that was selected (see iprof --check), have one linked in statically or "    \
+    "under another name, or work in a sandbox or with a cleared environment"
 #define NO_CALLS_IN_PART                                                                           \
     ":iprof: no traced call was made in the part of the run that was asked for. Check the span's " \
     "times or the range's name, and that the program resumes"

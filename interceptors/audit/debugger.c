@@ -1,41 +1,29 @@
 #include "debugger.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "interceptors/common/proc.h"
 #include "tracepoints/backends.h"
 
 #define TRACER "\nTracerPid:"
 
-static const char *read_start(const char *path)
-{
-    static char text[1024];
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? 0 : read(fd, text, sizeof(text) - 1);
-
-    if (fd >= 0)
-        close(fd);
-    text[size < 0 ? 0 : size] = '\0';
-    return text;
-}
-
 /* Vendors' debuggers, and the servers of remote ones, have these words in their names too. */
 static bool is_debugged(void)
 {
-    const char *line = strstr(read_start("/proc/self/status"), TRACER);
+    char text[1024], path[64];
+
+    iprof_read_start("/proc/self/status", text, sizeof(text));
+
+    const char *line = strstr(text, TRACER);
     long tracer = line ? strtol(line + strlen(TRACER), NULL, 10) : 0;
-    char path[64];
 
     snprintf(path, sizeof(path), "/proc/%ld/comm", tracer);
-
-    const char *name = tracer ? read_start(path) : "";
-
-    return strstr(name, "gdb") || strstr(name, "lldb");
+    return tracer && iprof_read_start(path, text, sizeof(text)) &&
+           (strstr(text, "gdb") || strstr(text, "lldb"));
 }
 
 static struct renamed {

@@ -5,12 +5,13 @@
 #include <link.h>
 #include <string.h>
 
+#include "segment.h"
 #include "thread.h"
 
 enum { PAGE_BYTES = 4096, KNOWN_PAGES = 512 };
 
 struct search {
-    uintptr_t address;
+    const void *address;
     const char *const *patterns;
     bool is_binding;
 };
@@ -34,15 +35,13 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *data)
 {
     const char *slash = strrchr(object->dlpi_name, '/');
     struct search *search = data;
-    bool has_it = false;
 
     (void)size;
-    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++)
-        has_it |=
-            p->p_type == PT_LOAD && search->address - object->dlpi_addr - p->p_vaddr < p->p_memsz;
-    for (const char *const *pattern = search->patterns; has_it && *pattern; pattern++)
+    if (!iprof_segment_of(object, search->address))
+        return 0;
+    for (const char *const *pattern = search->patterns; *pattern; pattern++)
         search->is_binding |= !fnmatch(*pattern, slash ? slash + 1 : object->dlpi_name, 0);
-    return has_it;
+    return 1;
 }
 
 bool iprof_is_binding(const struct iprof_backend *backend, const void *caller)
@@ -53,7 +52,7 @@ bool iprof_is_binding(const struct iprof_backend *backend, const void *caller)
     uintptr_t answer = __atomic_load_n(slot, __ATOMIC_RELAXED);
 
     if (answer >> 1 != page >> 1) {
-        struct search search = {(uintptr_t)caller, backend->bindings};
+        struct search search = {caller, backend->bindings};
 
         dl_iterate_phdr(search_object, &search);
         answer = page | search.is_binding;

@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "segment.h"
+
 enum { HIDDEN = 0x8000, VERSION_LINK_ONLY = 2, VERSION_ABSENT = 3 };
 
 struct tables {
@@ -18,15 +20,6 @@ struct tables {
     const char *strings;
     ElfW(Half) * versions;
 };
-
-static const ElfW(Phdr) * segment_of(const struct dl_phdr_info *object, const void *address)
-{
-    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++)
-        if (p->p_type == PT_LOAD &&
-            (uintptr_t)address - object->dlpi_addr - p->p_vaddr < p->p_memsz)
-            return p;
-    return NULL;
-}
 
 /* glibc relocates the dynamic section in place on most machines, but not on all. */
 static void *table(const struct dl_phdr_info *object, ElfW(Sxword) tag)
@@ -47,13 +40,13 @@ static int find_tables(struct dl_phdr_info *object, size_t size, void *data)
     struct tables *t = data;
 
     (void)size;
-    if (!segment_of(object, t->backend))
+    if (!iprof_segment_of(object, t->backend))
         return 0;
     t->symbols = table(object, DT_SYMTAB);
     t->hash = table(object, DT_HASH);
     t->strings = table(object, DT_STRTAB);
     t->versions = table(object, DT_VERSYM);
-    t->segment = segment_of(object, t->versions);
+    t->segment = iprof_segment_of(object, t->versions);
     return 1;
 }
 

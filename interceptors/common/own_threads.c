@@ -1,18 +1,16 @@
 #include "own_threads.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
-#define TASKS "/proc/self/task"
+#include "proc.h"
+
 #define SUFFIX "-ust" /* of the names that LTTng gives its threads */
 
 enum { PERIOD_NS = 20000000 };
@@ -37,22 +35,16 @@ bool iprof_start_thread(void *(*function)(void *))
 
 static bool is_own(const char *task)
 {
-    char path[sizeof(TASKS "//comm") + NAME_MAX], name[32] = "";
+    char path[sizeof(IPROF_TASKS "//comm") + NAME_MAX], name[32];
 
-    snprintf(path, sizeof(path), TASKS "/%s/comm", task);
-
-    int fd = *task == '.' ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    bool is_so = fd >= 0 && read(fd, name, sizeof(name) - 1) > 0 && strstr(name, SUFFIX "\n");
-
-    if (fd >= 0)
-        close(fd);
-    return is_so;
+    snprintf(path, sizeof(path), IPROF_TASKS "/%s/comm", task);
+    return *task != '.' && iprof_read_start(path, name, sizeof(name)) && strstr(name, SUFFIX "\n");
 }
 
-static nlink_t count_own(void)
+static long count_own(void)
 {
-    DIR *tasks = opendir(TASKS);
-    nlink_t count = 0;
+    DIR *tasks = opendir(IPROF_TASKS);
+    long count = 0;
 
     for (struct dirent *task; tasks && (task = readdir(tasks));)
         count += is_own(task->d_name);
@@ -63,24 +55,22 @@ static nlink_t count_own(void)
 
 static bool has_main_thread_ended(void)
 {
-    char status[256] = "";
-    int fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
-    const char *state =
-        fd >= 0 && read(fd, status, sizeof(status) - 1) > 0 ? strrchr(status, ')') : NULL;
+    char status[256];
 
-    if (fd >= 0)
-        close(fd);
+    iprof_read_start("/proc/self/stat", status, sizeof(status));
+
+    const char *state = strrchr(status, ')');
+
     return state && state[2] == 'Z';
 }
 
-/* A listing may miss a thread that hands over to a new one; the count of links cannot. Besides our
- * threads it has the directory's own two links, and the ended main thread. */
+/* A listing may miss a thread that hands over to a new one; the count cannot. Besides our threads
+ * it has the ended main thread. */
 static bool are_only_own_left(void)
 {
-    nlink_t own = count_own();
-    struct stat tasks;
+    long own = count_own();
 
-    return !stat(TASKS, &tasks) && tasks.st_nlink == own + 3 && count_own() == own;
+    return iprof_count_threads() == own + 1 && count_own() == own;
 }
 
 static void *await_last_thread(void *unused)

@@ -4,20 +4,19 @@
 #include "tracepoints/launchers.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <lttng/urcu/urcu-ust.h>
 #include <lttng/ust-fork.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "interceptors/preload/descriptors.h"
 #include "interceptors/preload/endings.h"
 #include "note.h"
 #include "own_threads.h"
+#include "proc.h"
 #include "queue.h"
 #include "thread.h"
 #include "totals.h"
@@ -70,13 +69,10 @@ static void explain_absence(const char *command)
 static void announce(void)
 {
     const struct launcher *launcher = launcher_find();
-    char command[4096];
-    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? 0 : read(fd, command, sizeof(command));
+    char command[4096 + 1];
+    size_t size = iprof_read_start("/proc/self/cmdline", command, sizeof(command));
 
-    if (fd >= 0)
-        close(fd);
-    for (ssize_t i = 0; i < size; i++)
+    for (size_t i = 0; i < size; i++)
         if (!command[i])
             command[i] = ' ';
     command[size > 0 ? size - 1 : 0] = '\0';
@@ -206,19 +202,12 @@ __attribute__((constructor)) static void load(void)
         iprof_watch_endings((struct iprof_endings){iprof_exit_with_last_thread, leave_tracepoint});
 }
 
-static bool has_other_threads(void)
-{
-    struct stat tasks;
-
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
-}
-
 __attribute__((destructor)) static void unload(void)
 {
     IPROF_OWN_SCOPE;
 
     /* LTTng is about to cancel its threads. A child has none of them, and one of its own may
      * bear the same pthread_t. */
-    if (shares_parents_buffers && has_other_threads())
+    if (shares_parents_buffers && iprof_count_threads() > 1)
         iprof_process_start();
 }

@@ -8,6 +8,7 @@
 #include "interceptors/common/closure.h"
 #include "interceptors/common/map.h"
 #include "interceptors/common/peek.h"
+#include "interceptors/common/segment.h"
 #include "interceptors/common/settings.h"
 
 enum { MOST_SLOTS = 1024 };
@@ -64,12 +65,10 @@ static long enter(const struct slot *slot, PARAMETERS)
 
 static int holds_code_at(struct dl_phdr_info *object, size_t size, void *address)
 {
+    const ElfW(Phdr) *segment = iprof_segment_of(object, address);
+
     (void)size;
-    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++)
-        if (p->p_type == PT_LOAD && p->p_flags & PF_X &&
-            (uintptr_t)address - object->dlpi_addr - p->p_vaddr < p->p_memsz)
-            return 1;
-    return 0;
+    return segment && segment->p_flags & PF_X;
 }
 
 /* Most tables start with their size in bytes. The others end with something that is no function. */

@@ -2,15 +2,15 @@
  * error when the old one is set. So the old one is never set. It is answered here, and only to a
  * caller whose own file has never heard of the new one. */
 #include <link.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "interceptors/common/segment.h"
 #include "tracepoints/backends.h"
 
 struct question {
-    uintptr_t caller;
+    const void *caller;
     const char *word;
     bool is_known;
 };
@@ -37,12 +37,9 @@ static int search_caller(struct dl_phdr_info *object, size_t size, void *data)
 {
     const ElfW(Phdr) *end = object->dlpi_phdr + object->dlpi_phnum;
     struct question *question = data;
-    bool is_caller = false;
+    bool is_caller = iprof_segment_of(object, question->caller);
 
     (void)size;
-    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < end; p++)
-        is_caller |=
-            p->p_type == PT_LOAD && question->caller - object->dlpi_addr - p->p_vaddr < p->p_memsz;
     for (const ElfW(Phdr) *p = object->dlpi_phdr; is_caller && p < end; p++)
         if (p->p_type == PT_LOAD && (p->p_flags & (PF_R | PF_W)) == PF_R)
             for (const char *at = (char *)(object->dlpi_addr + p->p_vaddr),
@@ -64,7 +61,7 @@ char *getenv(const char *name)
     char *value = look_up(name);
 
     for (size_t i = 0; !value && *name && i < BACKEND_COUNT; i++) {
-        struct question question = {(uintptr_t)__builtin_return_address(0), backends[i].variable};
+        struct question question = {__builtin_return_address(0), backends[i].variable};
         const char *old = backends[i].old_variable;
         char *tool = *name != *old || strcmp(name, old) != 0 ? NULL : look_up(backends[i].variable);
 
