@@ -10,20 +10,31 @@ const struct rule *const rules[RULES] = {
 
 static void free_states(void **states, bool are_per_process)
 {
-    for (size_t i = 0; i < RULES; i++)
-        if (rules[i]->is_per_process == are_per_process)
-            g_free(states[i]);
+    for (size_t i = 0; i < RULES; i++) {
+        if (rules[i]->is_per_process != are_per_process)
+            continue;
+        if (rules[i]->clear)
+            rules[i]->clear(states[i]);
+        g_free(states[i]);
+    }
 }
 
-static void free_process(void *process)
+static void free_process(void *data)
 {
-    free_states(((struct advised_process *)process)->states, true);
+    struct advised_process *process = data;
+
+    free_states(process->states, true);
+    g_hash_table_unref(process->costs);
     g_free(process);
 }
 
-static void free_thread(void *thread)
+static void free_thread(void *data)
 {
-    free_states(((struct advised_thread *)thread)->states, false);
+    struct advised_thread *thread = data;
+
+    free_states(thread->states, false);
+    cost_drop(thread->transfer_cost);
+    cost_drop(thread->call_cost);
     g_free(thread);
 }
 
@@ -33,7 +44,7 @@ struct advice *advice_new(struct view *view, struct symbols *symbols)
 
     advice->view = view;
     advice->symbols = symbols;
-    advice->ledger = ledger_new(contents_size, contents_observe, advice);
+    advice->ledger = ledger_new(contents_size, contents_clear, contents_observe, advice);
     advice->processes = g_hash_table_new_full(NULL, NULL, NULL, free_process);
     advice->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
     advice->findings = finding_table(g_free);
@@ -61,9 +72,11 @@ static struct advised_thread *find_thread(struct advice *advice, const struct th
 
     struct advised_process *process = g_hash_table_lookup(advice->processes, key->process);
 
-    if (!process)
-        g_hash_table_insert(advice->processes, (void *)key->process,
-                            process = g_new0(struct advised_process, 1));
+    if (!process) {
+        process = g_new0(struct advised_process, 1);
+        process->costs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cost_drop);
+        g_hash_table_insert(advice->processes, (void *)key->process, process);
+    }
     thread = g_new0(struct advised_thread, 1);
     thread->thread = key;
     thread->process = process;
@@ -101,38 +114,36 @@ struct finding *advice_count(struct advice *advice, const struct rule *rule,
     return finding;
 }
 
-/* Ids follow each other, so the latest tickets have a slot each. */
-static struct cost *cost_of(struct advice *advice, struct ticket ticket)
+struct cost *advice_call_cost(struct advice *advice)
 {
-    struct cost *cost = &advice->costs[(mix(0, (uintptr_t)ticket.owner) + ticket.id) % COSTS];
-
-    if (cost->ticket.owner != ticket.owner || cost->ticket.id != ticket.id)
-        *cost = (struct cost){ticket};
-    return cost;
+    if (!advice->current->call_cost)
+        advice->current->call_cost = cost_new();
+    return advice->current->call_cost;
 }
 
-static void settle(struct advice *advice, struct ticket ticket, int64_t time_ns)
+struct cost *advice_transfer_cost(struct advice *advice, uint64_t id)
 {
-    struct cost *cost = cost_of(advice, ticket);
+    struct advised_thread *thread = advice->current;
 
-    cost->time_ns = time_ns;
-    while (cost->debtor_count)
-        add_time(&cost->debtors[--cost->debtor_count]->time_ns, time_ns);
+    if (!thread->transfer_cost || thread->transfer_id != id) {
+        cost_drop(thread->transfer_cost);
+        thread->transfer_cost = cost_new();
+        thread->transfer_id = id;
+    }
+    return thread->transfer_cost;
 }
 
-void advice_charge(struct advice *advice, struct finding *finding, struct ticket ticket)
+/* A command that got no good time ends with a gap. */
+static void end_command(struct advised_process *process, const struct record *record)
 {
-    struct cost *cost = cost_of(advice, ticket);
+    void *id = (void *)record->command->id;
+    struct cost *cost = g_hash_table_lookup(process->costs, id);
 
-    add_time(&finding->time_ns, cost->time_ns);
-    if (!cost->time_ns && cost->debtor_count < MOST_DEBTORS)
-        cost->debtors[cost->debtor_count++] = finding;
-}
-
-struct ticket advice_call_ticket(struct advice *advice)
-{
-    advice->current->has_ticket = true;
-    return (struct ticket){advice->current, advice->current->calls};
+    if (!cost)
+        return;
+    if (record->kind == RECORD_COMMAND)
+        cost_settle(cost, record->duration_ns);
+    g_hash_table_remove(process->costs, id);
 }
 
 static void see(struct advice *advice, const struct record *record)
@@ -146,14 +157,18 @@ static void see(struct advice *advice, const struct record *record)
         if (record->flags & RECORD_IS_REGION ||
             !(thread->awaits_call || record->flags & RECORD_WAITS))
             return;
-        if (thread->has_ticket)
-            settle(advice, (struct ticket){thread, thread->calls++}, record->duration_ns);
+        if (thread->call_cost)
+            cost_settle(thread->call_cost, record->duration_ns);
+        g_clear_pointer(&thread->call_cost, cost_drop);
         advice->awaiting_threads -= thread->awaits_call;
-        thread->awaits_call = thread->has_ticket = false;
-    } else if (record->kind == RECORD_COMMAND) {
-        if (record->command->size_bytes)
-            settle(advice, command_ticket(record, record->command->id), record->duration_ns);
+        thread->awaits_call = false;
+    } else if (record->kind == RECORD_COMMAND || record->kind == RECORD_GAP) {
+        end_command(thread->process, record);
     } else {
+        if (record->kind == RECORD_SUBMIT && thread->transfer_cost &&
+            record->id == thread->transfer_id)
+            g_hash_table_insert(thread->process->costs, (void *)record->id,
+                                g_steal_pointer(&thread->transfer_cost));
         advice->awaiting_threads += !thread->awaits_call;
         thread->awaits_call = true;
         contents_see(advice, record);
@@ -168,8 +183,9 @@ static void see(struct advice *advice, const struct record *record)
 void advice_add(struct advice *advice, const struct record *records, size_t count)
 {
     for (const struct record *record = records; record < records + count; record++)
-        if (record->kind == RECORD_CALL ? advice->awaiting_threads || record->flags & RECORD_WAITS
-                                        : record->kind <= RECORD_PAUSE)
+        if (record->kind == RECORD_CALL
+                ? advice->awaiting_threads || record->flags & RECORD_WAITS
+                : record->kind <= RECORD_PAUSE || (record->kind == RECORD_GAP && record->command))
             see(advice, record);
 }
 

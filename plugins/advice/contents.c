@@ -7,7 +7,7 @@ enum { MOST_CONTENTS = 6 };
 struct tracked {
     uint64_t epoch;
     bool is_used, has_escaped;
-    struct ticket allocating;
+    struct cost *allocating;
     unsigned count;
     struct content contents[MOST_CONTENTS];
 };
@@ -18,6 +18,20 @@ static void touch_all(struct advised_process *process, bool with_handles)
 {
     process->epochs[0]++;
     process->epochs[1] += with_handles;
+}
+
+static void forget_contents(struct tracked *tracked)
+{
+    while (tracked->count)
+        cost_drop(tracked->contents[--tracked->count].cost);
+}
+
+void contents_clear(struct block *block)
+{
+    struct tracked *tracked = (void *)block->data;
+
+    forget_contents(tracked);
+    cost_drop(tracked->allocating);
 }
 
 /* NULL for memory that others than commands can reach. */
@@ -35,7 +49,7 @@ static struct tracked *tracked_of(struct advice *advice, struct block *block)
     if (tracked->epoch != epoch || process->is_paused) {
         tracked->epoch = epoch;
         tracked->is_used = true;
-        tracked->count = 0;
+        forget_contents(tracked);
     }
     return tracked->has_escaped ? NULL : tracked;
 }
@@ -65,6 +79,7 @@ static void overwrite(struct advice *advice, struct tracked *tracked, uint64_t o
             for (size_t r = 0; r < RULES; r++)
                 if (rules[r]->discarded)
                     rules[r]->discarded(advice, old);
+        cost_drop(old->cost);
         tracked->contents[i] = tracked->contents[--tracked->count];
     }
 }
@@ -99,7 +114,7 @@ static void move(struct advice *advice, const struct record *record, struct trac
         record,
         {offset, record->size_bytes, t->hash, is_upload ? t->from : t->to,
          trusts_hash(advice->current->process, record, is_upload), is_upload, !is_upload,
-         record->name, t->stack, command_ticket(record, t->id)},
+         record->name, t->stack, advice_transfer_cost(advice, t->id)},
         .is_pageable = t->flags & IPROF_STAGES && !is_pinned,
     };
     struct content *same = find_same(tracked, &movement.now);
@@ -111,12 +126,16 @@ static void move(struct advice *advice, const struct record *record, struct trac
     if (same && is_upload) {
         same->is_upload = true;
     } else if (same) {
+        cost_drop(same->cost);
         *same = movement.now;
+        cost_keep(same->cost);
     } else {
         if (is_upload)
             overwrite(advice, tracked, offset, record->size_bytes);
-        if (tracked->count < MOST_CONTENTS && (is_upload || movement.now.is_hashed))
+        if (tracked->count < MOST_CONTENTS && (is_upload || movement.now.is_hashed)) {
             tracked->contents[tracked->count++] = movement.now;
+            cost_keep(movement.now.cost);
+        }
     }
 }
 
@@ -177,7 +196,7 @@ static void use(struct advice *advice, const struct record *record)
         return;
     read_range(tracked, 0, UINT64_MAX);
     if (record->detail & IPROF_USE_WRITES)
-        tracked->count = 0;
+        forget_contents(tracked);
     tracked->has_escaped = record->detail & IPROF_USE_ESCAPES;
 }
 
@@ -212,7 +231,7 @@ void contents_observe(enum change change, struct block *block, const struct reco
     if (change == CHANGE_ALLOCATED)
         *(struct tracked *)block->data = (struct tracked){
             advice->current->process->epochs[(block->allocation.flags & IPROF_IS_HANDLE) != 0],
-            is_earlier, .allocating = advice_call_ticket(advice)};
+            is_earlier, .allocating = cost_keep(advice_call_cost(advice))};
     for (size_t r = 0; r < RULES && record && !is_earlier && !advice->current->process->is_paused;
          r++)
         if (rules[r]->changed)

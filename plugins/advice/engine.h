@@ -4,8 +4,7 @@
 
 #include "rule.h"
 
-enum { RULES = 11, COSTS = 8192, CACHED_FINDINGS = 64 };
-enum { MOST_DEBTORS = 4 }; /* rules that can find fault with one command or call */
+enum { RULES = 11, CACHED_FINDINGS = 64 };
 
 extern const struct rule *const rules[RULES];
 
@@ -15,6 +14,7 @@ struct advised_process {
     bool is_paused;
     /* Spans the host memory that was the target of a transfer which did not block. */
     uint64_t unsettled_first, unsettled_end;
+    GHashTable *costs; /* of the transfers in flight, by their commands' ids */
 };
 
 struct advised_thread {
@@ -22,8 +22,10 @@ struct advised_thread {
     struct advised_process *process;
     void *states[RULES];
     bool awaits_call, has_listed_uses;
-    uint64_t calls, placed_id; /* the last command whose ends were known */
-    bool has_ticket;
+    uint64_t placed_id; /* the last command whose ends were known */
+    uint64_t transfer_id;
+    struct cost *transfer_cost; /* until that command is submitted */
+    struct cost *call_cost;     /* until the call returns */
 };
 
 struct advice {
@@ -36,17 +38,15 @@ struct advice {
     unsigned awaiting_threads;
     bool lacks_uses;
     struct finding *cached_findings[CACHED_FINDINGS];
-    struct cost {
-        struct ticket ticket;
-        int64_t time_ns;
-        unsigned debtor_count;
-        struct finding *debtors[MOST_DEBTORS]; /* while the time is unknown */
-    } costs[COSTS];
 };
+
+/* Of the command that a transfer, the record being seen, belongs to. Borrowed. */
+struct cost *advice_transfer_cost(struct advice *advice, uint64_t id);
 
 /* contents.c: follows what private memory holds and who reads it, and tells the rules. */
 extern const size_t contents_size;
 ledger_observer contents_observe;
 void contents_see(struct advice *advice, const struct record *record);
+void contents_clear(struct block *block);
 
 #endif

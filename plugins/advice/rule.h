@@ -3,6 +3,7 @@
 #define IPROF_RULE_H
 
 #include "advice.h"
+#include "cost.h"
 #include "plugins/memory/ledger.h"
 #include "plugins/read/event.h"
 #include "plugins/view/words.h"
@@ -19,19 +20,13 @@ struct finding {
     uint64_t repeats;
 };
 
-/* Names the time of a command or of a call, which the trace gives only later. */
-struct ticket {
-    const void *owner;
-    uint64_t id;
-};
-
 /* Bytes of private memory whose content is known: from the host, or seen by it. */
 struct content {
     uint64_t offset, size_bytes, hash, host;
     bool is_hashed, is_upload, is_read;
     const struct name *function;
     const struct stack *stack;
-    struct ticket ticket;
+    struct cost *cost;
 };
 
 /* A transfer between the host and private memory. */
@@ -50,6 +45,7 @@ struct rule {
     bool is_per_process;
     bool needs_every_event; /* it reasons from what did not happen */
     bool (*holds)(const struct finding *finding);
+    void (*clear)(void *state);
 
     unsigned kinds; /* a bit for each kind of record that `see` wants; calls only after others */
     void (*see)(struct advice *advice, void *state, const struct record *record);
@@ -59,7 +55,7 @@ struct rule {
     void (*discarded)(struct advice *advice, const struct content *unread);
     void (*changed)(struct advice *advice, void *state, enum change change,
                     const struct block *block, const struct record *record);
-    void (*unused)(struct advice *advice, const struct block *block, struct ticket allocating);
+    void (*unused)(struct advice *advice, const struct block *block, struct cost *allocating);
 };
 
 #define KIND(kind) (1u << RECORD_##kind)
@@ -77,16 +73,13 @@ struct finding *advice_count(struct advice *advice, const struct rule *rule,
 struct finding *advice_finding(struct advice *advice, const struct rule *rule,
                                const struct name *name, const struct stack *stack);
 
-static inline struct ticket command_ticket(const struct record *record, uint64_t id)
+/* Of the call that encloses the record being seen. Borrowed, as is every cost that a rule gets. */
+struct cost *advice_call_cost(struct advice *advice);
+
+static inline void advice_charge(struct finding *finding, struct cost *cost)
 {
-    return (struct ticket){record->thread->process, id};
+    cost_charge(cost, &finding->time_ns);
 }
-
-/* For the call that encloses the record being seen. */
-struct ticket advice_call_ticket(struct advice *advice);
-
-/* Adds the ticket's time to the finding, now or when it is known, unless it is long forgotten. */
-void advice_charge(struct advice *advice, struct finding *finding, struct ticket ticket);
 
 static inline void add_time(int64_t *sum_ns, int64_t time_ns)
 {

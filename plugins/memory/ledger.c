@@ -31,6 +31,7 @@ struct release {
 
 struct ledger {
     size_t block_size;
+    void (*clear)(struct block *block);
     ledger_observer *observe;
     void *data;
     GHashTable *heaps, *pools, *releases;
@@ -59,6 +60,15 @@ static int compare_blocks(const void *left, const void *right, void *unused)
     return last_address(a) < b->allocation.address ? -1 : last_address(b) < a->allocation.address;
 }
 
+static void free_block(void *data)
+{
+    struct block *block = data;
+
+    if (block && block->clear)
+        block->clear(block);
+    g_free(block);
+}
+
 static void free_heap(void *data)
 {
     struct heap *heap = data;
@@ -78,15 +88,17 @@ static void free_pool(void *pool)
 
 static void free_release(void *release)
 {
-    g_free(((struct release *)release)->block);
+    free_block(((struct release *)release)->block);
     g_free(release);
 }
 
-struct ledger *ledger_new(size_t block_data_size, ledger_observer *observe, void *data)
+struct ledger *ledger_new(size_t block_data_size, void (*clear)(struct block *block),
+                          ledger_observer *observe, void *data)
 {
     struct ledger *ledger = g_new(struct ledger, 1);
 
     *ledger = (struct ledger){sizeof(struct block) + block_data_size,
+                              clear,
                               observe,
                               data,
                               g_hash_table_new_full(NULL, NULL, NULL, free_heap),
@@ -110,7 +122,7 @@ static struct heap *heap_of(struct ledger *ledger, const struct process *process
     if (!heap) {
         heap = g_new0(struct heap, 1);
         for (size_t i = 0; i < G_N_ELEMENTS(heap->blocks); i++)
-            heap->blocks[i] = g_tree_new_full(compare_blocks, NULL, g_free, NULL);
+            heap->blocks[i] = g_tree_new_full(compare_blocks, NULL, free_block, NULL);
         heap->aliases = alias_table(g_free);
         g_hash_table_insert(ledger->heaps, (void *)process, heap);
     }
@@ -152,14 +164,15 @@ static void allocate(struct ledger *ledger, struct heap *heap, const struct reco
     block->function = record->name;
     block->size_bytes = record->size_bytes == IPROF_UNKNOWN_BYTES ? 0 : record->size_bytes;
     block->begin_ns = record->begin_ns;
+    block->clear = ledger->clear;
     while ((old = g_tree_lookup(heap->blocks[has_handle(block)], block)) &&
            old->function->backend == backend)
-        g_free(take_out(ledger, heap, old, CHANGE_RECLAIMED, record));
+        free_block(take_out(ledger, heap, old, CHANGE_RECLAIMED, record));
     if (old) {
         alias_at(heap->aliases, (struct alias_key){backend, allocation->address});
         if (old->allocation.address == allocation->address)
             ledger->observe(CHANGE_CLAIMED, old, record, ledger->data);
-        g_free(block);
+        free_block(block);
         return;
     }
     block->pool = pool_at(ledger->pools, (struct pool_key){record->thread->process, backend,
@@ -191,7 +204,7 @@ static void release(struct ledger *ledger, struct heap *heap, struct release *la
         ledger->observe(*recent == now.address ? CHANGE_FREED_TWICE : CHANGE_FREED_UNKNOWN, NULL,
                         record, ledger->data);
     }
-    g_free(last->block);
+    free_block(last->block);
     *last = now;
 }
 
@@ -220,7 +233,7 @@ static void reclaim(struct ledger *ledger, struct heap *heap, const struct recor
 
         if (block->allocation.owner == record->address &&
             block->function->backend == record->name->backend)
-            g_free(take_out(ledger, heap, block, CHANGE_RECLAIMED, record));
+            free_block(take_out(ledger, heap, block, CHANGE_RECLAIMED, record));
     }
 }
 
@@ -236,7 +249,7 @@ void ledger_add(struct ledger *ledger, const struct record *record)
         /* The layer above fails in its turn. */
         if (last->address != UINT64_MAX || last->backend == record->name->backend)
             ledger->observe(CHANGE_FAILED, NULL, record, ledger->data);
-        g_free(last->block);
+        free_block(last->block);
         *last = (struct release){
             NULL, last->address == UINT64_MAX ? last->backend : record->name->backend, UINT64_MAX};
     } else if (record->kind == RECORD_ALLOCATE) {

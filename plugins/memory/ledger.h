@@ -26,6 +26,7 @@ struct block {
     struct pool *pool;
     uint64_t size_bytes; /* 0 if it is unknown */
     int64_t begin_ns;
+    void (*clear)(struct block *block);
     _Alignas(8) char data[]; /* the observer's; zeroed */
 };
 
@@ -46,7 +47,9 @@ typedef void ledger_observer(enum change change, struct block *block, const stru
 
 struct ledger;
 
-struct ledger *ledger_new(size_t block_data_size, ledger_observer *observe, void *data);
+/* `clear`, unless it is NULL, is called before a block is freed. */
+struct ledger *ledger_new(size_t block_data_size, void (*clear)(struct block *block),
+                          ledger_observer *observe, void *data);
 void ledger_free(struct ledger *ledger);
 
 /* Takes an allocation or a release. */

@@ -138,8 +138,9 @@ struct memory *memory_new(struct view *view, struct symbols *symbols)
 {
     struct memory *memory = g_new(struct memory, 1);
 
-    *memory = (struct memory){view, symbols, ledger_new(sizeof(struct share), observe, memory),
-                              holding_table(g_free), mishap_table(g_free)};
+    *memory =
+        (struct memory){view, symbols, ledger_new(sizeof(struct share), NULL, observe, memory),
+                        holding_table(g_free), mishap_table(g_free)};
     return memory;
 }
 

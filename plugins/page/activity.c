@@ -84,7 +84,7 @@ void activity_init(struct activity *activity)
     activity->first_ns = INT64_MAX;
     activity->devices = device_table(g_free);
     activity->gauges = gauge_table(free_gauge);
-    activity->ledger = ledger_new(0, observe, activity);
+    activity->ledger = ledger_new(0, NULL, observe, activity);
 }
 
 void activity_clear(struct activity *activity)

@@ -148,19 +148,22 @@ static const struct name *complete(struct process_state *process, const struct e
         outlet_gap(outlet, GAP_UNTIMED, name_of(process, 0), 1);
         return NULL;
     }
-    if (payload->verdict != IPROF_TIMED || duration_ns < 0) {
-        outlet_gap(outlet, payload->verdict == IPROF_UNTIMED ? GAP_UNTIMED : GAP_SUSPECT,
-                   found.name, 1);
-        return found.name;
+
+    struct record *record;
+
+    if (payload->verdict == IPROF_TIMED && duration_ns >= 0) {
+        record = outlet_add(outlet, RECORD_COMMAND, 0, found.name, found.thread,
+                            wrapping_add(payload->begin_ns, event->origin->clock_offset_ns));
+        record->duration_ns = duration_ns;
+    } else {
+        record = outlet_gap(outlet, payload->verdict == IPROF_UNTIMED ? GAP_UNTIMED : GAP_SUSPECT,
+                            found.name, 1);
+        record->thread = found.thread;
     }
 
-    struct record *record =
-        outlet_add(outlet, RECORD_COMMAND, 0, found.name, found.thread,
-                   wrapping_add(payload->begin_ns, event->origin->clock_offset_ns));
     struct command *command = batch_allocate(outlet->batch, sizeof(*command));
 
     *command = found.command;
-    record->duration_ns = duration_ns;
     record->command = command;
     return found.name;
 }

@@ -41,11 +41,15 @@ static inline struct record *outlet_add(struct outlet *outlet, enum record_kind 
     return record;
 }
 
-static inline void outlet_gap(struct outlet *outlet, enum gap gap, const struct name *name,
-                              uint64_t count)
+static inline struct record *outlet_gap(struct outlet *outlet, enum gap gap,
+                                        const struct name *name, uint64_t count)
 {
-    outlet_add(outlet, RECORD_GAP, gap, name, NULL, 0)->count = count;
+    struct record *record = outlet_add(outlet, RECORD_GAP, gap, name, NULL, 0);
+
+    record->count = count;
+    record->command = NULL;
     outlet->batch->has_gaps = true;
+    return record;
 }
 
 static inline void outlet_note(struct outlet *outlet, const char *text)

@@ -20,7 +20,7 @@ enum record_kind {
     RECORD_COUNTER, /* of a kernel, or a sample if `kernel` is NULL */
     RECORD_TOTAL,   /* of many records of the kind in `detail`, added up by the program */
     RECORD_EVENT,   /* one event with its fields, for views that ask for them */
-    RECORD_GAP,     /* `detail` is its enum gap; `name` may be NULL */
+    RECORD_GAP,     /* `detail` is its enum gap; `name`, `thread` and `command` may be NULL */
     RECORD_FACT,    /* `detail` is its enum fact, and `name` its value */
 };
 

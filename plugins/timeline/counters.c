@@ -40,7 +40,8 @@ static void observe(enum change change, struct block *block, const struct record
 
 void counters_init(struct counters *counters, struct tracks *tracks)
 {
-    *counters = (struct counters){tracks, ledger_new(0, observe, counters), g_sequence_new(g_free)};
+    *counters =
+        (struct counters){tracks, ledger_new(0, NULL, observe, counters), g_sequence_new(g_free)};
 }
 
 void counters_clear(struct counters *counters)

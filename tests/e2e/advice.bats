@@ -58,6 +58,22 @@ MIB=$((1 << 20))
     [[ $(iprof --advice -r trace) =~ duplicate-transfer\ \|[^|]*\|\ +-\ \| ]]
 }
 
+@test "a saving has the time of every copy and call, however many processes and records there are" {
+    summarise --advice sh -c '"$0" long-ago bad & "$0" long-ago good & "$0" long-ago bad; wait' "$WORKLOADS/advised"
+    holds '.device.data.Total.time as $copies | .advice | map(select(.rule == "unused-transfer") | [.count, .time]) == [[20000, $copies]]'
+    summarise --advice sh -c '"$0" long-ago good & "$0" long-ago good; wait' "$WORKLOADS/advised"
+    holds '.host."1".data.cuMemAlloc_v2.time as $calls | .advice | map([.rule, .count, .time]) == [["unused-allocation", 20000, $calls]]'
+}
+
+@test "repeated-allocation follows many sizes at once, and saves the time of each free" {
+    summarise --advice "$WORKLOADS/advised" many-sizes bad
+    holds '.advice | map(select(.rule == "repeated-allocation") | .count) == [900]'
+    iprof --advice --sqlite=out.db -r trace
+    [[ $(sqlite3 out.db "SELECT time FROM advice WHERE rule = 'repeated-allocation'") == "$(sqlite3 out.db "
+        SELECT sum(duration_ns) FROM (SELECT duration_ns FROM calls JOIN names ON id = name_id
+        WHERE name LIKE 'cuMem%' ORDER BY begin_ns DESC LIMIT 1800)")" ]]
+}
+
 @test "sync-per-launch" {
     trips sync-per-launch clFinish 101 0
 }

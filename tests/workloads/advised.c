@@ -218,6 +218,35 @@ static void several_faults(void)
     OK(cuCtxSynchronize);
 }
 
+/* Each finding's time is all of a row of the summary, however much lies between cause and proof. */
+static void long_ago(void)
+{
+    enum { PIECES = 10000, PIECE_BYTES = 64 };
+    static CUdeviceptr pieces[PIECES];
+
+    start_cuda();
+    for (int i = 0; i < PIECES; i++) {
+        OK(cuMemAlloc, &pieces[i], PIECE_BYTES);
+        if (is_bad)
+            OK(cuMemcpyHtoDAsync, pieces[i], input, PIECE_BYTES, NULL);
+    }
+    OK(cuCtxSynchronize);
+}
+
+static void many_sizes(void)
+{
+    enum { SIZES = 300, EACH = 3 };
+    CUdeviceptr pieces[SIZES * EACH];
+
+    start_cuda();
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < SIZES * EACH; i++)
+            OK(cuMemAlloc, &pieces[i], 1 + i / EACH);
+        for (int i = 0; !round && i < SIZES * EACH; i++)
+            OK(cuMemFree, pieces[i]);
+    }
+}
+
 static void short_kernels(void)
 {
     CUfunction function = start_cuda();
@@ -238,6 +267,8 @@ int main(int argc, char **argv)
                                                 {"small-transfers", small_transfers},
                                                 {"pageable-transfer", pageable_transfer},
                                                 {"several-faults", several_faults},
+                                                {"long-ago", long_ago},
+                                                {"many-sizes", many_sizes},
                                                 {"sync-per-launch", sync_per_launch},
                                                 {"short-kernels", short_kernels},
                                                 {"idle-device", idle_device},

@@ -7,10 +7,9 @@ static void moved(struct advice *advice, void *state, const struct movement *m)
     if (m->same && m->same->is_upload == m->now.is_upload &&
         (m->now.is_upload ||
          (m->same->host == m->now.host && m->record->transfer->flags & IPROF_WAS_THERE)))
-        advice_charge(advice,
-                      advice_count(advice, &duplicate_transfer, m->now.function, m->now.stack,
+        advice_charge(advice_count(advice, &duplicate_transfer, m->now.function, m->now.stack,
                                    m->now.size_bytes),
-                      m->now.ticket);
+                      m->now.cost);
 }
 
 const struct rule duplicate_transfer = {

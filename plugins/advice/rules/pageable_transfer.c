@@ -14,7 +14,7 @@ static void moved(struct advice *advice, void *state, const struct movement *m)
     struct finding *finding =
         advice_count(advice, &pageable_transfer, m->now.function, m->now.stack, m->now.size_bytes);
 
-    advice_charge(advice, finding, m->now.ticket);
+    advice_charge(finding, m->now.cost);
     finding->repeats += *seen == m->now.host;
     *seen = m->now.host;
 }

@@ -8,8 +8,8 @@ static void see(struct advice *advice, void *state, const struct record *record)
     uint64_t *built = (uint64_t *)state + record->hash % BUILDS;
 
     if (*built == record->hash)
-        advice_charge(advice, advice_count(advice, &repeated_build, record->name, record->stack, 0),
-                      advice_call_ticket(advice));
+        advice_charge(advice_count(advice, &repeated_build, record->name, record->stack, 0),
+                      advice_call_cost(advice));
     *built = record->hash;
 }
 

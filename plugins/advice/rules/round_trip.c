@@ -6,9 +6,8 @@ static void moved(struct advice *advice, void *state, const struct movement *m)
     (void)state;
     if (m->same && m->same->is_upload != m->now.is_upload)
         advice_charge(
-            advice,
             advice_count(advice, &round_trip, m->now.function, m->now.stack, m->now.size_bytes),
-            m->now.ticket);
+            m->now.cost);
 }
 
 const struct rule round_trip = {

@@ -1,10 +1,9 @@
 /* Device memory that no command can have touched. */
 #include "plugins/advice/rule.h"
 
-static void unused(struct advice *advice, const struct block *block, struct ticket allocating)
+static void unused(struct advice *advice, const struct block *block, struct cost *allocating)
 {
-    advice_charge(advice,
-                  advice_count(advice, &unused_allocation, block->function, block->allocation.stack,
+    advice_charge(advice_count(advice, &unused_allocation, block->function, block->allocation.stack,
                                block->size_bytes),
                   allocating);
 }

@@ -4,9 +4,8 @@
 static void discarded(struct advice *advice, const struct content *unread)
 {
     advice_charge(
-        advice,
         advice_count(advice, &unused_transfer, unread->function, unread->stack, unread->size_bytes),
-        unread->ticket);
+        unread->cost);
 }
 
 const struct rule unused_transfer = {
