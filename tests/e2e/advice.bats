@@ -74,6 +74,13 @@ MIB=$((1 << 20))
         WHERE name LIKE 'cuMem%' ORDER BY begin_ns DESC LIMIT 1800)")" ]]
 }
 
+@test "a repeat is found among many other host buffers, or builds" {
+    summarise --advice "$WORKLOADS/advised" many-buffers bad
+    holds '.advice | map(select(.rule == "pageable-transfer") | .count) == [1003]'
+    summarise --advice "$WORKLOADS/advised" many-builds bad
+    holds '.advice | map([.rule, .count]) == [["repeated-build", 500]]'
+}
+
 @test "sync-per-launch" {
     trips sync-per-launch clFinish 101 0
 }

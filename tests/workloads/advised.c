@@ -2,6 +2,7 @@
  */
 #include <cuda.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -247,6 +248,33 @@ static void many_sizes(void)
     }
 }
 
+static void many_buffers(void)
+{
+    enum { BUFFERS = 1000 };
+    static char overlapping[BYTES + BUFFERS];
+    CUfunction function = start_cuda();
+    CUdeviceptr memory;
+
+    OK(cuMemAlloc, &memory, BYTES);
+    for (int i = 0; i < BUFFERS + 3; i++) {
+        OK(cuMemcpyHtoD, memory, overlapping + i % BUFFERS, BYTES);
+        launch_cuda(function, 100);
+    }
+    OK(cuCtxSynchronize);
+}
+
+static void many_builds(void)
+{
+    start_cuda();
+    for (int i = 0; i < 2 * 500; i++) {
+        CUmodule module;
+        char text[64];
+
+        snprintf(text, sizeof(text), "// %d\n.version 8.0", i % 500);
+        OK(cuModuleLoadData, &module, text);
+    }
+}
+
 static void short_kernels(void)
 {
     CUfunction function = start_cuda();
@@ -269,6 +297,8 @@ int main(int argc, char **argv)
                                                 {"several-faults", several_faults},
                                                 {"long-ago", long_ago},
                                                 {"many-sizes", many_sizes},
+                                                {"many-buffers", many_buffers},
+                                                {"many-builds", many_builds},
                                                 {"sync-per-launch", sync_per_launch},
                                                 {"short-kernels", short_kernels},
                                                 {"idle-device", idle_device},

@@ -1,7 +1,8 @@
 /* Memory is freed, and the same size is allocated again. */
+#include "plugins/advice/remembered.h"
 #include "plugins/advice/rule.h"
 
-enum { LEAST_REPEATS = 8, MOST_SIZES = 4096 };
+enum { LEAST_REPEATS = 8 };
 
 struct freed {
     struct freed_key {
@@ -33,8 +34,8 @@ static void changed(struct advice *advice, void *state, enum change change,
     struct freed *freed = g_hash_table_lookup(*sizes, &key);
 
     if (change == CHANGE_FREED) {
-        if (!freed && g_hash_table_size(*sizes) == MOST_SIZES)
-            g_hash_table_remove_all(*sizes);
+        if (!freed)
+            remembered_make_room(*sizes);
         freed = freed_at(*sizes, key);
         freed->costs = g_slist_prepend(freed->costs, cost_keep(advice_call_cost(advice)));
     } else if (change == CHANGE_ALLOCATED && freed && freed->costs) {
@@ -46,11 +47,6 @@ static void changed(struct advice *advice, void *state, enum change change,
         cost_drop(freed->costs->data);
         freed->costs = g_slist_delete_link(freed->costs, freed->costs);
     }
-}
-
-static void clear(void *state)
-{
-    g_clear_pointer((GHashTable **)state, g_hash_table_unref);
 }
 
 static bool holds(const struct finding *finding)
@@ -65,6 +61,6 @@ const struct rule repeated_allocation = {
     .state_size = sizeof(GHashTable *),
     .is_per_process = true,
     .holds = holds,
-    .clear = clear,
+    .clear = remembered_clear,
     .changed = changed,
 };
