@@ -74,7 +74,7 @@ def test_both_readers_give_the_same_exports(mixed, tmp_path):
         printed = iprof(
             *EXPORTS, "--memory", "--advice", f"--reader={reader}", "-r", mixed, cwd=tmp_path
         )
-        results.append((printed.stdout, digest(tmp_path)))
+        results.append(digest(tmp_path) | {"stdout": printed.stdout})
     assert results[0] == results[1]
 
 
