@@ -19,7 +19,7 @@ KEYED_TABLE(alias)
 struct heap {
     GTree *blocks[2]; /* by range, and by handle */
     GHashTable *aliases;
-    uint64_t *recent_frees;
+    uint64_t *recent_frees, frees; /* a ring, and how many have gone into it */
 };
 
 /* A thread's last release, which the runtime may yet refuse. */
@@ -180,6 +180,21 @@ static void allocate(struct ledger *ledger, struct heap *heap, const struct reco
     put_in(ledger, heap, block, CHANGE_ALLOCATED, record);
 }
 
+static void remember_free(struct heap *heap, uint64_t address)
+{
+    if (!heap->recent_frees)
+        heap->recent_frees = g_new(uint64_t, RECENT_FREES);
+    heap->recent_frees[heap->frees++ % RECENT_FREES] = address;
+}
+
+static bool was_freed(const struct heap *heap, uint64_t address)
+{
+    for (size_t i = 0; i < MIN(heap->frees, RECENT_FREES); i++)
+        if (heap->recent_frees[i] == address)
+            return true;
+    return false;
+}
+
 static void release(struct ledger *ledger, struct heap *heap, struct release *last,
                     const struct record *record)
 {
@@ -189,20 +204,15 @@ static void release(struct ledger *ledger, struct heap *heap, struct release *la
     bool is_start = block && block->allocation.address == now.address;
     bool is_same_call = last->address == now.address && last->backend != now.backend;
 
-    if (!heap->recent_frees)
-        heap->recent_frees = g_new0(uint64_t, RECENT_FREES);
-
-    uint64_t *recent = &heap->recent_frees[mix(0, now.address) % RECENT_FREES];
-
     if (is_start && block->function->backend == now.backend) {
         now.block = take_out(ledger, heap, block, CHANGE_FREED, record);
-        *recent = now.address;
+        remember_free(heap, now.address);
     } else if (g_hash_table_remove(heap->aliases, &(struct alias_key){now.backend, now.address}) ||
                is_start) {
         now.address = 0;
     } else if (!is_same_call) {
-        ledger->observe(*recent == now.address ? CHANGE_FREED_TWICE : CHANGE_FREED_UNKNOWN, NULL,
-                        record, ledger->data);
+        ledger->observe(was_freed(heap, now.address) ? CHANGE_FREED_TWICE : CHANGE_FREED_UNKNOWN,
+                        NULL, record, ledger->data);
     }
     free_block(last->block);
     *last = now;

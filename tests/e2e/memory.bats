@@ -48,6 +48,11 @@ has_site() {
     holds '.memory.spaces[-1] | [.space, .frees, .live] == ["registered", 0, 700]'
 }
 
+@test "a second free is known as one for the last 4,096 pointers" {
+    summarise --memory "$WORKLOADS/allocations" late-frees
+    holds '.memory.bad_frees | map([.kind, .count]) == [["double", 4096], ["unknown", 1]]'
+}
+
 @test "an allocation seen through the runtime and the driver counts once" {
     needs_backend cudart
     summarise --memory -b cuda,cudart "$WORKLOADS/cudart_work"

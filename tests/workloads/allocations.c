@@ -72,6 +72,21 @@ static void bad_frees(void)
     FAILS(CUDA_ERROR_INVALID_VALUE, cuMemFree, kept + 8);
 }
 
+/* Frees one more than the ledger remembers, and then all of them again. */
+static void late_frees(void)
+{
+    enum { BLOCKS = 4097 };
+    static CUdeviceptr blocks[BLOCKS];
+
+    use_cuda_device(0);
+    for (int i = 0; i < BLOCKS; i++)
+        OK(cuMemAlloc, &blocks[i], 100);
+    for (int i = 0; i < BLOCKS; i++)
+        OK(cuMemFree, blocks[i]);
+    for (int i = 0; i < BLOCKS; i++)
+        FAILS(CUDA_ERROR_INVALID_VALUE, cuMemFree, blocks[i]);
+}
+
 static void million(void)
 {
     const CUmemAllocationProp on_device = {.location.type = CU_MEM_LOCATION_TYPE_DEVICE};
@@ -150,13 +165,11 @@ static void opencl_kinds(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"cuda", cuda_kinds},
-                                                {"hip", hip_kinds},
-                                                {"ze", ze_kinds},
-                                                {"cl", opencl_kinds},
-                                                {"bad-frees", bad_frees},
-                                                {"million", million},
-                                                {0}};
+    static const struct scenario scenarios[] = {
+        {"cuda", cuda_kinds},     {"hip", hip_kinds},
+        {"ze", ze_kinds},         {"cl", opencl_kinds},
+        {"bad-frees", bad_frees}, {"late-frees", late_frees},
+        {"million", million},     {0}};
 
     return run_scenario(scenarios, argc, argv);
 }
