@@ -34,9 +34,10 @@ static void changed(struct advice *advice, void *state, enum change change,
     struct freed *freed = g_hash_table_lookup(*sizes, &key);
 
     if (change == CHANGE_FREED) {
-        if (!freed)
+        if (!freed) {
             remembered_make_room(*sizes);
-        freed = freed_at(*sizes, key);
+            freed = freed_at(*sizes, key);
+        }
         freed->costs = g_slist_prepend(freed->costs, cost_keep(advice_call_cost(advice)));
     } else if (change == CHANGE_ALLOCATED && freed && freed->costs) {
         struct finding *finding = advice_count(advice, &repeated_allocation, record->name,
