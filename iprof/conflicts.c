@@ -51,6 +51,7 @@ void refuse_conflicts(const struct options *o, const char *recording_option)
         {is_summed && (reports || o->by_region || o->counters || o->exports[EXPORT_TIMELINE]),
          "summary mode keeps totals, and --timeline, --memory, --advice, --by-region and --counters need single events; use another mode"},
         {!o->profile && (o->settings[IPROF_ADVICE] || o->counters), "--advice and --counters need device timing; leave out --no-profile"},
+        {!o->profile && o->device_timing != TIMING_AUTO, "--no-profile takes no device times, so --device-timing has nothing to choose; leave one out"},
         {o->settings[IPROF_PAUSED] && o->capture_range, "--capture-range starts paused by itself; leave out --start-paused"},
         {has_iterations && !o->settings[IPROF_DUMP] && o->first_iteration <= o->last_iteration, "the iteration options only limit --dump; add it"},
         {o->begin_ns >= o->end_ns, "--end is not after --begin, so nothing would be shown; swap them"},

@@ -41,6 +41,12 @@ static void parse_mode(struct options *options, const char *name, const char *va
     options->mode = parse_choice(name, value, mode_names);
 }
 
+static void parse_device_timing(struct options *options, const char *name, const char *value)
+{
+    options->device_timing =
+        parse_choice(name, value, (const char *const[]){"auto", "activity", "events", NULL});
+}
+
 static void parse_reader(struct options *options, const char *name, const char *value)
 {
     options->stock_reader =
@@ -140,6 +146,7 @@ const struct option_row option_rows[] = {
     {0, "tracing-mode", "MODE", "minimal, default, full or summary; -m MODE works too", .parse = parse_mode, .records = true},
     {'f', "full", NULL, "trace every call, kernel-argument setters and polls too", AT(full), .is_negatable = true, .records = true},
     {0, "profile", NULL, "time the device's work (on by default)", AT(profile), .is_negatable = true, .records = true},
+    {0, "device-timing", "SOURCE", "of CUDA's times: activity (CUPTI), events, or auto (the default) for the first that works", .parse = parse_device_timing, .records = true},
     {0, "lossy", NULL, "drop events rather than hold the program when the disk is slow", AT(settings[IPROF_LOSSY]), .records = true},
     {0, "trace-output", "DIR", "write the trace here, not under $IPROF_TRACES or ~/lttng-traces", AT(trace_output), .records = true},
     {0, "start-paused", NULL, "record nothing until the program resumes", SETTING(PAUSED)},

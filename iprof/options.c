@@ -147,6 +147,10 @@ void options_parse(struct options *options, char **argv)
         options->samples = options->counters;
     options->settings[options->full ? IPROF_SUMMARY_FULL : IPROF_SUMMARY] =
         options->mode == MODE_SUMMARY;
+    options->settings[IPROF_EVENTS] = options->device_timing == TIMING_EVENTS;
+    options->settings[IPROF_SUM_GETTERS] =
+        options->mode == MODE_DEFAULT && !options->full && !options->trace && !options->visualize &&
+        !options->exports[EXPORT_SQLITE] && !options->settings[IPROF_HOST_PROFILE];
     if (!options->help && !options->version && !options->check)
         refuse_conflicts(options, parser.recording_option);
 }

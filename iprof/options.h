@@ -9,6 +9,8 @@
 
 enum mode { MODE_MINIMAL, MODE_DEFAULT, MODE_FULL, MODE_SUMMARY };
 
+enum device_timing { TIMING_AUTO, TIMING_ACTIVITY, TIMING_EVENTS };
+
 /* The views that go to files of their own. */
 enum export { EXPORT_TIMELINE, EXPORT_HTML, EXPORT_CSV, EXPORT_SQLITE, EXPORTS };
 
@@ -18,6 +20,7 @@ struct options {
     char **words; /* the program and its arguments, or the traces; ends with NULL */
 
     enum mode mode;
+    enum device_timing device_timing;
     bool full, profile, analysis, visualize;
     bool settings[IPROF_SETTINGS];
     int64_t dump_limit_bytes, first_iteration, last_iteration;

@@ -18,6 +18,8 @@ _iprof() {
     done
     if [[ $previous == --tracing-mode ]]; then
         words='minimal default full summary'
+    elif [[ $previous == --device-timing ]]; then
+        words='auto activity events'
     elif [[ $previous == --reader ]]; then
         words='direct stock'
     elif ((i > COMP_CWORD)); then

@@ -8,6 +8,7 @@ enum iprof_setting {
     IPROF_ASM,
     IPROF_BUILD,
     IPROF_DUMP,
+    IPROF_EVENTS,
     IPROF_EXPORTS,
     IPROF_HOST_PROFILE,
     IPROF_LOSSY,
@@ -15,14 +16,16 @@ enum iprof_setting {
     IPROF_PAUSED,
     IPROF_PROPERTIES,
     IPROF_SOURCE,
+    IPROF_SUM_GETTERS,
     IPROF_SUMMARY,
     IPROF_SUMMARY_FULL,
     IPROF_SETTINGS,
 };
 
 static const char *const iprof_setting_names[IPROF_SETTINGS] = {
-    "advice", "arguments", "asm",    "build",      "dump",   "exports", "host-profile",
-    "lossy",  "memory",    "paused", "properties", "source", "summary", "summary-full",
+    "advice",  "arguments",    "asm",     "build",        "dump",   "events",
+    "exports", "host-profile", "lossy",   "memory",       "paused", "properties",
+    "source",  "sum-getters",  "summary", "summary-full",
 };
 
 #define IPROF_DUMP_LIMIT_BYTES 1000000000
