@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "bundle.h"
 #include "install.h"
 #include "message.h"
 #include "watchdog.h"
@@ -41,23 +42,40 @@ static char *take_cause(void)
     return text;
 }
 
+static const bt_plugin *load_plugin(const char *path)
+{
+    const bt_plugin_set *set;
+
+    if (bt_plugin_find_all_from_file(path, true, &set))
+        die("cannot load %s: %s; install iprof again", path, take_cause());
+
+    const bt_plugin *plugin = bt_plugin_set_borrow_plugin_by_index_const(set, 0);
+
+    bt_plugin_get_ref(plugin);
+    bt_plugin_set_put_ref(set);
+    return plugin;
+}
+
 static const bt_plugin *our_plugin(void)
 {
-    static const bt_plugin_set *set;
+    static const bt_plugin *plugin;
 
-    if (!set) {
+    if (!plugin) {
         g_autofree char *path = installed_file(PLUGIN_FILE);
 
-        if (bt_plugin_find_all_from_file(path, true, &set))
-            die("cannot load %s: %s; install iprof again", path, take_cause());
+        plugin = load_plugin(path);
     }
-    return bt_plugin_set_borrow_plugin_by_index_const(set, 0);
+    return plugin;
 }
 
 static const bt_plugin *stock_plugin(const char *name)
 {
+    g_autofree char *file = g_strdup_printf("babeltrace2/plugins/babeltrace-plugin-%s.so", name);
+    g_autofree char *bundled = is_bundled() ? installed_file(file) : NULL;
     const bt_plugin *plugin = NULL;
 
+    if (bundled)
+        return load_plugin(bundled);
     if (bt_plugin_find(name, true, false, true, true, false, &plugin))
         die("babeltrace2's plugin '%s' is missing; install babeltrace2", name);
     return plugin;

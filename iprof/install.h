@@ -5,6 +5,9 @@
 /* The absolute path of a file below the library directory. Exits if it is not there. */
 char *installed_file(const char *relative_path);
 
+/* The same, or NULL. */
+char *optional_file(const char *relative_path);
+
 #define AUDIT_LIBRARY "iprof/libiprof-audit.so"
 #define PRELOAD_LIBRARY "iprof/libiprof-preload.so"
 #define CORE_LIBRARY "iprof/libiprof-core.so"

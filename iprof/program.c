@@ -7,6 +7,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "bundle.h"
 #include "hints.h"
 #include "install.h"
 #include "interceptors/audit/elf_file.h"
@@ -83,8 +84,10 @@ static void find_obstacle(struct program *program)
 
 void program_set(struct program *program, const char *name, const char *value)
 {
-    debug("setting %s=%s", name, value);
-    program->environment = g_environ_setenv(program->environment, name, value, true);
+    g_autofree char *variable = bundle_variable(name);
+
+    debug("setting %s=%s", variable, value);
+    program->environment = g_environ_setenv(program->environment, variable, value, true);
 }
 
 /* After what the user has there, which keeps its precedence. */

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bundle.h"
 #include "live_room.h"
 #include "message.h"
 #include "views.h"
@@ -31,6 +32,7 @@ static G_GNUC_NORETURN void view(const struct session *session, const struct scr
     if (options->live)
         must(bt_value_map_insert_signed_integer_entry(parameters, "port", options->live_port));
     if (options->top) {
+        bundle_offer_terminals();
         close(screen->inner);
         close(screen->socket);
         must(bt_value_map_insert_string_entry(parameters, "tail-file",

@@ -13,6 +13,7 @@
 
 #include "descriptors.h"
 #include "identity.h"
+#include "iprof/bundle.h"
 #include "iprof/message.h"
 #include "plugins/read/find.h"
 
@@ -39,6 +40,7 @@ void daemon_execute(const struct session *session, const char *path, char *const
     signal(SIGTERM, SIG_DFL);
     /* A write beyond the limit on file sizes then fails as one to a full disk does. */
     signal(SIGXFSZ, SIG_IGN);
+    path = bundle_prepare_daemon(path);
     /* Entered while we still may: the daemons' user may have no way through its parents. */
     if (chdir(session->ctf_directory) || !become_daemons_user() ||
         prctl(PR_SET_PDEATHSIG, SIGTERM)) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "daemon.h"
+#include "iprof/bundle.h"
 #include "iprof/store.h"
 
 enum { ATTEMPTS = 5, START_PATIENCE_MS = 10000, STEP_MS = 2 };
@@ -65,7 +66,7 @@ static G_GNUC_NORETURN void become_relay(const struct session *session, const ch
 /* Another program can take a port between our look and the relay's. */
 char *relay_start(struct session *session)
 {
-    g_autofree char *path = g_find_program_in_path("lttng-relayd");
+    g_autofree char *path = bundle_find_program("lttng-relayd");
 
     for (int attempt = 0; path && attempt < ATTEMPTS; attempt++) {
         pick_ports(session->ports);

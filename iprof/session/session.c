@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "guardian.h"
+#include "iprof/bundle.h"
 #include "iprof/install.h"
 #include "iprof/message.h"
 
@@ -18,8 +19,8 @@ void session_find_daemon(struct session *session)
 {
     const char *chosen = g_getenv("LTTNG_SESSIOND_PATH");
 
-    *session =
-        (struct session){.daemon_path = g_find_program_in_path(chosen ? chosen : "lttng-sessiond")};
+    *session = (struct session){.daemon_path = chosen ? g_find_program_in_path(chosen)
+                                                      : bundle_find_program("lttng-sessiond")};
     session->prompt_path = installed_file(PROMPT_LIBRARY);
     if (!session->daemon_path && chosen)
         die("LTTNG_SESSIOND_PATH is %s, which is no program; correct or unset it", chosen);

@@ -26,7 +26,7 @@ traces_clinfo() {
 
 @test "from the tarball" {
     make -s -C "$BUILD" dist
-    tar -xf "$BUILD"/iprof-*.tar.gz -C source --strip-components=1
+    tar -xf "$BUILD"/iprof-[0-9]*.tar.gz -C source --strip-components=1
     install_source
     traces_clinfo
 }
