@@ -22,7 +22,8 @@ static const struct {
 struct server {
     struct MHD_Daemon *daemon;
     char prefix[2 * TOKEN_BYTES + 3], *url; /* "/token/" */
-    GMutex lock;                            /* guards the rest, and is never held while sending */
+    GQueue strangers, users; /* connections, oldest first; only the server's thread has them */
+    GMutex lock;             /* guards the rest, and is never held while sending */
     struct MHD_Response *responses[RESOURCES];
     gint64 last_request_us;
 };
@@ -69,6 +70,29 @@ static bool has_token(const struct server *server, const char *path)
     return !differences;
 }
 
+/* A new client is always let in. It displaces the oldest that has not shown the token, or else the
+ * one that asked longest ago. */
+static void track(void *data, struct MHD_Connection *connection, void **context,
+                  enum MHD_ConnectionNotificationCode event)
+{
+    struct server *server = data;
+
+    (void)context;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        if (!g_queue_remove(&server->strangers, connection))
+            g_queue_remove(&server->users, connection);
+        return;
+    }
+    if (server->strangers.length + server->users.length >= MOST_CONNECTIONS) {
+        struct MHD_Connection *dropped =
+            g_queue_pop_head(server->strangers.length ? &server->strangers : &server->users);
+
+        shutdown(MHD_get_connection_info(dropped, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                 SHUT_RDWR);
+    }
+    g_queue_push_tail(&server->strangers, connection);
+}
+
 static enum MHD_Result answer(void *data, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state)
@@ -82,6 +106,9 @@ static enum MHD_Result answer(void *data, struct MHD_Connection *connection, con
         return refuse(connection, MHD_HTTP_FORBIDDEN, "Open this as localhost or 127.0.0.1.\n");
     if (!has_token(server, path))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the whole URL that iprof printed.\n");
+    if (g_queue_remove(&server->strangers, connection) ||
+        g_queue_remove(&server->users, connection))
+        g_queue_push_tail(&server->users, connection);
     if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
         return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET is served.\n");
     while (resource < RESOURCES &&
@@ -107,7 +134,7 @@ static int listen_on_loopback(gint64 *port)
     if (fd < 0)
         return -1;
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, MOST_CONNECTIONS) ||
+    if (bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, SOMAXCONN) ||
         getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof(address)})) {
         int cause = errno;
 
@@ -138,11 +165,13 @@ struct server *server_start(gint64 port, GError **error)
     g_snprintf(server->prefix, sizeof(server->prefix),
                "/%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x/", token[0], token[1]);
     server->url = g_strdup_printf("http://127.0.0.1:%d%s", (int)port, server->prefix);
-    server->daemon = MHD_start_daemon(
-        MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, server,
-        MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MOST_REQUEST_BYTES,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
+    /* Dropped connections count towards the limit until they are closed. */
+    server->daemon =
+        MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, server,
+                         MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
+                         2U * MOST_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, track, server,
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MOST_REQUEST_BYTES,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
     if (server->daemon)
         return server;
     fail(error, "libmicrohttpd did not start");

@@ -115,6 +115,20 @@ def test_clients_that_never_read_hold_nothing_up(run):
     assert calls(summary(run.directory / "trace")) == 200_100
 
 
+def test_idle_connections_lock_nobody_out(run):
+    user = http.client.HTTPConnection("127.0.0.1", run.port, timeout=30)
+    user.request("GET", run.path)
+    assert user.getresponse().read()
+    idle = [socket.create_connection(("127.0.0.1", run.port), timeout=30) for _ in range(200)]
+    assert run.request(run.path)[0] == 200
+    # The newest was not timed out to make room, and the user's open connection stayed.
+    idle[-1].sendall(f"GET {run.path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+    assert idle[-1].recv(12) == b"HTTP/1.1 200"
+    assert idle[100].recv(1, socket.MSG_DONTWAIT) == b""
+    user.request("GET", run.path)
+    assert user.getresponse().status == 200
+
+
 def test_a_busy_port_is_refused_before_the_program_starts(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = iprof(f"--live={taken.getsockname()[1]}", "touch", "ran", check=False, cwd=tmp_path)
