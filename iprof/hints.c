@@ -58,10 +58,7 @@ static bool begins_with_backend(const char *list)
 {
     g_autofree char *first = g_strndup(list, strcspn(list, ","));
 
-    for (size_t i = 0; i < BACKEND_COUNT; i++)
-        if (!strcmp(first, backends[i].name))
-            return true;
-    return false;
+    return find_backend(first) >= 0;
 }
 
 const char *hint_for_program(const char *name, int cause)
@@ -77,6 +74,10 @@ const char *hint_for_program(const char *name, int cause)
     if (!strcmp(name, "profile"))
         return "iprof has no subcommands; write iprof PROGRAM";
     if (begins_with_backend(name))
-        return "write -b LIST to choose APIs";
+        return "write -b LIST to choose APIs, with commas between them";
+    if (g_str_has_prefix(name, "\u2013") || g_str_has_prefix(name, "\u2014"))
+        return "it begins with a typographic dash; write an option with - or --";
+    if (strchr(name, ' '))
+        return "give the program and its arguments as separate words, without quotes around all";
     return "check its name, its path and any interpreter that it names";
 }

@@ -2,7 +2,9 @@
 #include "options.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "conflicts.h"
 #include "hints.h"
@@ -13,6 +15,8 @@ struct parser {
     struct options *options;
     char **next;
     const char *recording_option; /* the last one seen */
+    char **doubtful;              /* a word that may have been meant for the option before it */
+    const struct option_row *doubted;
 };
 
 /* Also matches the negated name. */
@@ -45,14 +49,22 @@ static void apply(struct parser *parser, const struct option_row *row, const cha
         return;
     }
     /* An optional value stands apart only where it cannot be the program. */
-    if (!value && row->implied &&
-        !(strchr(row->implied, '.') && *parser->next &&
-          g_str_has_suffix(*parser->next, strchr(row->implied, '.'))))
+    if (!value && row->implied && !(*parser->next && row->is_value(*parser->next))) {
         value = row->implied;
+        parser->doubtful = parser->next;
+        parser->doubted = row;
+    }
     if (!value)
         value = *parser->next ? *parser->next++ : "";
     if (!*value)
         die("--%s needs a value; write --%s %s", row->name, row->name, row->value);
+    if (g_str_has_suffix(value, ",")) {
+        parser->doubtful = parser->next;
+        parser->doubted = row;
+    }
+    /* A shell leaves the tilde in --html=~/a.html. */
+    if (g_str_has_prefix(value, "~/") && strstr("FILE DIR", row->value))
+        value = keep(g_build_filename(g_get_home_dir(), value + 2, NULL));
     if (row->parse)
         row->parse(parser->options, row->name, value);
     else
@@ -73,7 +85,8 @@ static G_GNUC_NORETURN void refuse_unknown(const char *dashes, const char *name)
 
 static void parse_long(struct parser *parser, const char *word)
 {
-    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    g_autofree char *name =
+        g_strdelimit(g_ascii_strdown(word, (gssize)strcspn(word, "=")), "_", '-');
     const char *equals = strchr(word, '=');
     const struct option_row *row = find_row(0, name);
 
@@ -82,23 +95,41 @@ static void parse_long(struct parser *parser, const char *word)
     apply(parser, row, equals ? equals + 1 : NULL, !strcmp(name, row->name));
 }
 
-static void parse_letters(struct parser *parser, const char *letters)
+static void parse_letters(struct parser *parser, const char *word)
 {
-    for (; *letters; letters++) {
-        const struct option_row *row = find_row(*letters, NULL);
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
 
-        if (!strcmp(letters, "m") && is_mode_name(*parser->next))
+    for (const char *letter = word; *letter; letter++) {
+        const struct option_row *row = find_row(*letter, NULL);
+        const char *rest = letter + 1 + (letter[1] == '=');
+
+        if (*letter == 'm' && (letter[1] == '=' || is_mode_name(*rest ? rest : *parser->next)))
             row = find_row(0, "tracing-mode");
+        if (!row && find_row(0, name))
+            die("unknown option '-%s'; did you mean --%s?", name, name);
         if (!row)
-            refuse_unknown("-", (char[]){*letters, '\0'});
-        if (row->implied && letters[1] == '=') {
-            apply(parser, row, letters + 2, true);
-            return;
-        }
-        apply(parser, row, row->value && !row->implied && letters[1] ? letters + 1 : NULL, true);
-        if (row->value && !row->implied)
+            refuse_unknown("-", (char[]){*letter, '\0'});
+
+        bool takes_rest = letter[1] == '=' || (row->value && !row->implied && *rest);
+
+        apply(parser, row, takes_rest ? rest : NULL, true);
+        if (takes_rest || (row->value && !row->implied))
             return;
     }
+}
+
+static void refuse_stray_value(const struct parser *parser)
+{
+    char **words = parser->options->words;
+    const struct option_row *row = parser->doubted;
+
+    if (words != parser->doubtful || !*words || !words[1] || is_program(*words) ||
+        !access(*words, X_OK))
+        return;
+    say("cannot run '%s': there is no such program; if it is meant for --%s, write --%s=%s as one "
+        "word",
+        *words, row->name, row->name, row->value);
+    exit(EXIT_NOT_FOUND);
 }
 
 /* There is then no program whose own options could follow. */
@@ -143,6 +174,9 @@ void options_parse(struct options *options, char **argv)
         g_ptr_array_add(traces, *parser.next++);
     g_ptr_array_add(traces, NULL);
     options->words = takes_traces(options) ? (char **)traces->pdata : parser.next;
+    refuse_stray_value(&parser);
+    if (!g_strcmp0(options->analysis_output, "-"))
+        options->analysis_output = NULL;
     if (options->counters && !g_strcmp0(options->samples, "auto"))
         options->samples = options->counters;
     options->settings[options->full ? IPROF_SUMMARY_FULL : IPROF_SUMMARY] =

@@ -14,7 +14,7 @@ enum device_timing { TIMING_AUTO, TIMING_ACTIVITY, TIMING_EVENTS };
 /* The views that go to files of their own. */
 enum export { EXPORT_TIMELINE, EXPORT_HTML, EXPORT_CSV, EXPORT_SQLITE, EXPORTS };
 
-/* Strings point into argv. */
+/* Strings last as long as the process. */
 struct options {
     bool help, version, check, debug, replay, diff;
     char **words; /* the program and its arguments, or the traces; ends with NULL */

@@ -3,20 +3,46 @@
 #include <string.h>
 
 struct unit {
-    const char *name;
+    const char *names; /* with a bar around each */
     double size;
 };
 
-static bool parse(const char *text, const struct unit *unit, int64_t *result)
+char **split_list(const char *text, const char *separators)
 {
+    char **items = g_strsplit_set(text, separators, -1), **kept = items;
+
+    for (char **item = items; *item; item++)
+        if (*g_strstrip(*item))
+            *kept++ = *item;
+        else
+            g_free(*item);
+    *kept = NULL;
+    return items;
+}
+
+bool is_same_word(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " \t\r-_");
+        b += strspn(b, " \t\r-_");
+        if (!*a || g_ascii_tolower(*a) != g_ascii_tolower(*b))
+            return !*a && !*b;
+    }
+}
+
+static bool parse(const char *typed, const struct unit *unit, int64_t *result)
+{
+    g_autofree char *text = g_strstrip(g_ascii_strdown(typed, -1));
     char *rest;
     double number = g_ascii_strtod(text, &rest);
 
-    if (rest == text || strspn(text, "0123456789.") < (size_t)(rest - text))
+    if (rest == text || strspn(text, "0123456789.") < (size_t)(rest - text) || strchr(rest, '|'))
         return false;
-    for (rest += *rest == ' '; unit->name; unit++) {
-        if ((!g_ascii_strcasecmp(rest, unit->name) || (!*rest && number == 0)) &&
-            number * unit->size < 9e18) {
+
+    g_autofree char *name = g_strconcat("|", g_strchug(rest), "|", NULL);
+
+    for (; unit->names; unit++) {
+        if ((strstr(unit->names, name) || (!*rest && number == 0)) && number * unit->size < 9e18) {
             *result = (int64_t)(number * unit->size + 0.5);
             return true;
         }
@@ -26,17 +52,25 @@ static bool parse(const char *text, const struct unit *unit, int64_t *result)
 
 bool parse_time(const char *text, int64_t *time_ns)
 {
-    static const struct unit units[] = {{"ns", 1},  {"us", 1e3},   {"µs", 1e3},   {"ms", 1e6},
-                                        {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}, {0}};
+    /* Keyboards have either the micro sign or the Greek letter. */
+    static const struct unit units[] = {{"|ns|nsec|", 1},
+                                        {"|us|\u00b5s|\u03bcs|usec|", 1e3},
+                                        {"|ms|msec|", 1e6},
+                                        {"|s|sec|secs|second|seconds|", 1e9},
+                                        {"|min|mins|minute|minutes|", 60e9},
+                                        {"|h|hr|hour|hours|", 3600e9},
+                                        {0}};
 
     return parse(text, units, time_ns);
 }
 
 bool parse_size(const char *text, int64_t *size_bytes)
 {
-    static const struct unit units[] = {{"", 1},     {"B", 1},     {"k", 1e3}, {"kB", 1e3},
-                                        {"M", 1e6},  {"MB", 1e6},  {"G", 1e9}, {"GB", 1e9},
-                                        {"T", 1e12}, {"TB", 1e12}, {0}};
+    static const struct unit units[] = {{"||b|byte|bytes|", 1}, {"|k|kb|", 1e3},
+                                        {"|m|mb|", 1e6},        {"|g|gb|", 1e9},
+                                        {"|t|tb|", 1e12},       {"|ki|kib|", 0x1p10},
+                                        {"|mi|mib|", 0x1p20},   {"|gi|gib|", 0x1p30},
+                                        {"|ti|tib|", 0x1p40},   {0}};
 
     return parse(text, units, size_bytes);
 }
@@ -55,15 +89,20 @@ static bool is_all(const char *list)
     return !list || !strcmp(list, "-1");
 }
 
-bool ranks_are_valid(const char *list)
+char *parse_ranks(const char *text)
 {
-    g_auto(GStrv) items = g_strsplit(is_all(list) ? "0" : list, ",", -1);
+    g_autoptr(GRegex) dash = g_regex_new("\\s*-\\s*", 0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *tight = g_regex_replace_literal(dash, valid, -1, 0, "-", 0, NULL);
+    g_auto(GStrv) items = split_list(tight, ",; \n[]");
     guint64 first, last;
 
+    if (g_strv_length(items) == 1 && (is_all(*items) || is_same_word(*items, "all")))
+        return g_strdup("-1");
     for (char **item = items; *item; item++)
         if (!read_range(*item, &first, &last))
-            return false;
-    return *items;
+            return NULL;
+    return *items ? g_strjoinv(",", items) : NULL;
 }
 
 static bool has_one_of(const char *list, int least, int most)

@@ -37,7 +37,7 @@ teardown() {
     refuses 125 "unknown option '--jsno'" iprof --jsno true
     refuses 125 "unknown option '-x'" iprof -ex true
     refuses 125 "use one of minimal, default, full, summary" iprof --tracing-mode fast true
-    refuses 125 "use one of cl" iprof -b opencl true
+    refuses 125 "use one of cl" iprof -b vulkan true
     refuses 125 "from 1 to 255" iprof -b cl:x true
     refuses 125 "whole number" iprof --max-name-size 1e3 true
     refuses 125 "needs a value" iprof --trace-output
