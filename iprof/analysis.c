@@ -9,7 +9,7 @@
 #include "job/roll.h"
 #include "message.h"
 #include "plugins/memory/symbols.h"
-#include "plugins/read/find.h"
+#include "plugins/read/copies.h"
 #include "resolve.h"
 #include "run_file.h"
 #include "views.h"
@@ -34,10 +34,10 @@ static const struct {
 /* Traces, and what is known of them that their CTF files cannot say. */
 struct subject {
     struct found found;
-    GPtrArray *notes, *missing_ranks, *recorded, *symbols;
+    GPtrArray *notes, *remarks, *missing_ranks, *recorded, *symbols;
 };
 
-static bool is_program(const char *path)
+static bool looks_like_program(const char *path)
 {
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
     char start[SELFMAG + 1] = "";
@@ -55,7 +55,7 @@ static void check_file(const char *path, const char *option)
         g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
 
     /* What is left of `iprof --html ./wrapper ./a.out`, where the file's name was forgotten. */
-    if (is_program(path))
+    if (looks_like_program(path))
         die("--%s would replace the program %s; give it a file's name first", option, path);
     errno = EISDIR;
     if (g_file_test(path, G_FILE_TEST_IS_DIR) ||
@@ -91,8 +91,8 @@ void analysis_check_outputs(const struct options *options)
 
 static void subject_clear(struct subject *subject)
 {
-    GPtrArray *lists[] = {subject->notes, subject->missing_ranks, subject->recorded,
-                          subject->symbols};
+    GPtrArray *lists[] = {subject->notes, subject->remarks, subject->missing_ranks,
+                          subject->recorded, subject->symbols};
 
     found_clear(&subject->found);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -113,11 +113,28 @@ static void describe_run(struct subject *subject, const char *directory)
         g_ptr_array_add(subject->symbols, g_steal_pointer(&symbols));
 }
 
+static void drop_repeats(struct subject *subject)
+{
+    const GPtrArray *repeated = subject->found.repeated;
+
+    found_drop_copies(&subject->found);
+    if (!repeated->len)
+        return;
+
+    g_autofree char *more = g_strdup_printf(" (%u paths do)", repeated->len);
+
+    g_ptr_array_add(subject->remarks,
+                    g_strdup_printf("%s repeats another directory, by a copy or a link%s; each "
+                                    "process is counted once",
+                                    (char *)repeated->pdata[0], repeated->len > 1 ? more : ""));
+    say("%s", (char *)subject->remarks->pdata[0]);
+}
+
 /* The subject must be cleared either way. */
 static bool subject_find(struct subject *subject, char *const *paths)
 {
-    GPtrArray **lists[] = {&subject->notes, &subject->missing_ranks, &subject->recorded,
-                           &subject->symbols};
+    GPtrArray **lists[] = {&subject->notes, &subject->remarks, &subject->missing_ranks,
+                           &subject->recorded, &subject->symbols};
     struct found *found = &subject->found;
 
     found_init(found);
@@ -133,6 +150,7 @@ static bool subject_find(struct subject *subject, char *const *paths)
             return false;
         }
     }
+    drop_repeats(subject);
     for (guint i = 0; i < found->runs->len; i++)
         describe_run(subject, found->runs->pdata[i]);
     for (guint i = 0; i < found->unusable->len; i++) {
@@ -152,6 +170,7 @@ static bt_value *parameters_for(const struct subject *subject, const struct opti
     bt_value *parameters = view_parameters(options, sink, output);
 
     add_strings(parameters, "notes", subject->notes);
+    add_strings(parameters, "remarks", subject->remarks);
     add_strings(parameters, "missing-ranks", subject->missing_ranks);
     if (bt_value_map_has_entry(parameters, "memory"))
         add_strings(parameters, "symbols", subject->symbols);

@@ -6,50 +6,44 @@
 #include <unistd.h>
 
 #include "analysis.h"
+#include "diff_rows.h"
 #include "message.h"
 #include "plugins/view/grid.h"
 #include "plugins/view/json.h"
 #include "plugins/view/output.h"
 #include "plugins/view/text.h"
 #include "plugins/view/words.h"
+#include "summary_file.h"
 #include "views.h"
 
-enum { OLD, NEW, SIDES };
-enum section { CALLS, KERNELS, TRAFFIC, MEMORY, SECTIONS };
+enum { EXIT_REGRESSION = 1, EXIT_CANNOT_JUDGE = 2 };
 
 static const struct {
-    const char *key, *title;
+    const char *title;
     bool is_bytes;
 } sections[SECTIONS] = {
-    [CALLS] = {"host", "API calls"},
-    [KERNELS] = {"device", "Device profiling"},
-    [TRAFFIC] = {"traffic", "Explicit memory traffic", true},
-    [MEMORY] = {"memory", "Peak memory", true},
+    [CALLS] = {"API calls"},
+    [KERNELS] = {"Device profiling"},
+    [TRAFFIC] = {"Explicit memory traffic", true},
+    [MEMORY] = {"Peak memory", true},
 };
 
-struct change {
-    struct change_key {
-        const char *name; /* interned */
-        uint64_t level;
-    } key;
-    bool is_present[SIDES], is_regression;
-    uint64_t amount[SIDES], count[SIDES];
-};
+static const char *const side_names[SIDES] = {"old", "new"};
 
-KEYED_TABLE(change)
+struct comparison {
+    json_object *summaries[SIDES];
+    bool has_rows[SIDES];
+    unsigned regressions;
+};
 
 static json_object *load(const struct options *options, char *path, bool shows_progress)
 {
-    bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    json_object *summary =
-        is_file ? json_object_from_file(path) : analyse_to_json(options, path, shows_progress);
+    json_object *summary = g_file_test(path, G_FILE_TEST_IS_DIR)
+                               ? analyse_to_json(options, path, shows_progress)
+                               : summary_file_read(path);
 
-    if (!is_file && !summary)
+    if (!summary)
         exit(EXIT_OWN_ERROR);
-    if (json_number(summary, "schema") != 1 || !json_get(json_get(summary, "device"), "data"))
-        die("%s is neither a trace nor a summary; give a trace's directory, or what iprof -j wrote "
-            "without -e",
-            path);
     return summary;
 }
 
@@ -78,49 +72,6 @@ static void load_both(const struct options *options, json_object **old, json_obj
         exit(EXIT_OWN_ERROR);
     if (!(*old = json_object_from_file(file)))
         die("reading %s ended early; iprof -r on it may say why", paths[OLD]);
-}
-
-static void add(GHashTable *changes, int side, const char *name, uint64_t level, uint64_t amount,
-                uint64_t count)
-{
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    struct change *change = change_at(changes, (struct change_key){g_intern_string(valid), level});
-
-    change->is_present[side] = true;
-    change->amount[side] = amount;
-    change->count[side] = count;
-}
-
-static void add_rows(GHashTable *changes, int side, json_object *table, uint64_t level)
-{
-    if (!json_object_is_type(json_get(table, "data"), json_type_object))
-        return;
-    json_object_object_foreach (json_get(table, "data"), name, row)
-        if (strcmp(name, "Total") != 0)
-            add(changes, side, name, level, json_number(row, "time"), json_number(row, "call"));
-}
-
-static void add_side(GHashTable *changes, enum section section, int side, json_object *summary)
-{
-    json_object *part = json_get(summary, sections[section].key),
-                *spaces = json_get(part, "spaces");
-
-    if (section == KERNELS) {
-        add_rows(changes, side, part, 0);
-    } else if (section != MEMORY && json_object_is_type(part, json_type_object)) {
-        json_object_object_foreach (part, level, table)
-            add_rows(changes, side, table, g_ascii_strtoull(level, NULL, 10));
-    }
-    for (size_t i = 0; section == MEMORY && i < json_length(spaces); i++) {
-        json_object *space = json_object_array_get_idx(spaces, i);
-        const char *device = json_text(space, "device");
-        /* By the device's number, so that runs on different models compare. */
-        g_autofree char *name = g_strdup_printf(
-            "%s %s%s%.*s", json_text(space, "backend"), json_text(space, "space"),
-            device ? " " : "", device ? (int)strcspn(device, ":") : 0, device ? device : "");
-
-        add(changes, side, name, 0, json_number(space, "peak"), json_number(space, "allocations"));
-    }
 }
 
 static uint64_t size_of(const struct change *change)
@@ -191,33 +142,27 @@ static void add_cells(struct grid *grid, const struct change *change, enum secti
         grid_add(grid, g_strdup(change->is_regression ? "yes" : "no"));
 }
 
-/* Writes the section both ways, and returns its regressions. */
-static unsigned compare(json_object *const *summaries, enum section section,
-                        const struct options *options, json_object *root, GString *text)
+/* Writes the section both ways. */
+static void compare(struct comparison *comparison, enum section section,
+                    const struct options *options, json_object *root, GString *text)
 {
-    g_autoptr(GHashTable) changes = change_table(g_free);
-    json_object *list = json_add_array(root, sections[section].key);
+    g_autoptr(GHashTable) changes = match_rows(comparison->summaries, section, options);
+    json_object *list = json_add_array(root, section_keys[section]);
     struct grid grid = grid_new("Name", "Old", "New", "Change", "Change(%)",
                                 section == MEMORY ? "Old allocations" : "Old calls",
                                 section == MEMORY ? "New allocations" : "New calls",
                                 options->fail_above >= 0 ? "Regression" : NULL, NULL);
     g_autoptr(GString) table = g_string_new(NULL);
-    unsigned regressions = 0;
-
-    /* A summary without --memory does not say that there was none. */
-    for (int side = OLD; side < SIDES && json_get(summaries[OLD], sections[section].key) &&
-                         json_get(summaries[NEW], sections[section].key);
-         side++)
-        add_side(changes, section, side, summaries[side]);
-
     g_autoptr(GPtrArray) sorted = sorted_values(changes, compare_changes);
 
     for (guint i = 0; i < sorted->len; i++) {
         struct change *change = sorted->pdata[i];
 
+        for (int side = OLD; side < SIDES; side++)
+            comparison->has_rows[side] |= change->is_present[side];
         if (!size_of(change) && change->count[OLD] == change->count[NEW])
             continue;
-        regressions += change->is_regression = is_regression(change, section, options);
+        comparison->regressions += change->is_regression = is_regression(change, section, options);
         add_json(list, change);
         add_cells(&grid, change, section, options);
     }
@@ -225,7 +170,31 @@ static unsigned compare(json_object *const *summaries, enum section section,
     if (json_length(list))
         g_string_append_printf(new_paragraph(text), "%s\n\n%s", sections[section].title,
                                table->str);
-    return regressions;
+}
+
+static bool is_complete(json_object *summary)
+{
+    return json_object_get_boolean(json_get(json_get(summary, "completeness"), "complete"));
+}
+
+/* Returns the exit status. */
+static int judge(const struct comparison *comparison, const struct options *options)
+{
+    unsigned regressions = comparison->regressions;
+    int status = regressions ? EXIT_REGRESSION : 0;
+
+    if (regressions)
+        say("%u %s by more than %g%%", regressions, regressions == 1 ? "row grew" : "rows grew",
+            options->fail_above);
+    for (int side = OLD; side < SIDES && options->fail_above >= 0; side++) {
+        if (comparison->has_rows[side] && is_complete(comparison->summaries[side]))
+            continue;
+        say("--fail-above cannot judge: the %s run, %s, %s", side_names[side], options->words[side],
+            comparison->has_rows[side] ? "is partial; its summary says what it lacks"
+                                       : "is empty: it has no traced call, kernel or transfer");
+        status = EXIT_CANNOT_JUDGE;
+    }
+    return status;
 }
 
 int diff(const struct options *options)
@@ -237,27 +206,24 @@ int diff(const struct options *options)
     g_autoptr(json_object) root = json_object_new_object();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    json_object *const summaries[] = {old, new};
-    unsigned regressions = 0;
+    struct comparison comparison = {{old, new}};
     struct output output;
 
     json_add_number(root, "schema", 1);
     json_add(root, "units", json_object_get(json_get(new, "units")));
     for (int section = 0; section < SECTIONS; section++)
-        regressions += compare(summaries, section, options, root, text);
-    json_add_number(root, "regressions", regressions);
+        compare(&comparison, section, options, root, text);
+    json_add_number(root, "regressions", comparison.regressions);
     if (!text->len)
         g_string_append(text, "Nothing changed.\n");
     for (int side = OLD; side < SIDES; side++) {
-        json_object *completeness = json_get(summaries[side], "completeness");
-
-        json_add(json_ensure(root, "completeness"), side == OLD ? "old" : "new",
-                 json_object_get(completeness));
-        if (!json_object_get_boolean(json_get(completeness, "complete")))
+        json_add(json_ensure(root, "completeness"), side_names[side],
+                 json_object_get(json_get(comparison.summaries[side], "completeness")));
+        if (!is_complete(comparison.summaries[side]))
             g_string_append_printf(new_paragraph(text),
                                    "The %s trace is partial, so some changes may not be real; "
                                    "iprof -r --memory says how.\n",
-                                   side == OLD ? "old" : "new");
+                                   side_names[side]);
     }
     if (output_open(&output, options->analysis_output, &error)) {
         g_string_append_printf(output.text, options->json ? "%s\n" : "%s",
@@ -267,8 +233,5 @@ int diff(const struct options *options)
     output_clear(&output);
     if (error)
         die("%s", error->message);
-    if (regressions)
-        say("%u %s by more than %g%%", regressions, regressions == 1 ? "row grew" : "rows grew",
-            options->fail_above);
-    return regressions > 0;
+    return judge(&comparison, options);
 }

@@ -82,6 +82,16 @@ static enum graph_result run_stock(const GPtrArray *traces, const struct view_re
     return WEXITSTATUS(status);
 }
 
+/* What a view of single events has written cannot be taken back, so babeltrace2 first shows that
+ * it can read the traces to their end. */
+static enum graph_result rehearse_stock(const GPtrArray *traces)
+{
+    g_autoptr(bt_value) parameters = bt_value_map_create();
+
+    must(bt_value_map_insert_string_entry(parameters, "output", "/dev/null"));
+    return run_stock(traces, &(struct view_request){"tally", parameters}, false);
+}
+
 bool view_show(const struct options *options, const GPtrArray *traces, const char *sink,
                const bt_value *parameters)
 {
@@ -89,17 +99,24 @@ bool view_show(const struct options *options, const GPtrArray *traces, const cha
     const struct view_request view = {sink, parameters,
                                       shows_events(sink) || !strcmp(sink, "sqlite")};
     g_autofree char *cause = NULL;
+    bool is_last_resort = options->stock_reader;
     enum graph_result result =
         options->stock_reader ? GRAPH_UNREADABLE : graph_run(READER_DIRECT, traces, &view, &cause);
 
     if (result == GRAPH_UNREADABLE) {
+        bool is_rehearsed = view.needs_events && !options->stock_reader;
+
         debug("using babeltrace2's reader%s%s", cause ? ": " : "", cause ? cause : "");
         g_clear_pointer(&cause, g_free);
-        result = run_stock(traces, &view, options->stock_reader);
+        if (!is_rehearsed || (result = rehearse_stock(traces)) == GRAPH_DONE) {
+            is_last_resort |= is_rehearsed;
+            result = run_stock(traces, &view, is_last_resort);
+        }
     }
-    if (result == GRAPH_UNREADABLE && options->stock_reader)
-        cause = g_strdup(
-            "babeltrace2 cannot read this trace; without --reader=stock, iprof reads what it can");
+    if (result == GRAPH_UNREADABLE && is_last_resort)
+        cause = g_strdup(options->stock_reader ? "babeltrace2 cannot read this trace; without "
+                                                 "--reader=stock, iprof reads what it can"
+                                               : "babeltrace2 stopped before the trace's end");
     else if (result == GRAPH_UNREADABLE)
         result = graph_run(READER_SALVAGE, traces, &view, &cause);
     if (cause)

@@ -11,6 +11,7 @@ void found_init(struct found *found)
     found->traces = g_ptr_array_new_with_free_func(g_free);
     found->runs = g_ptr_array_new_with_free_func(g_free);
     found->unusable = g_ptr_array_new_with_free_func(g_free);
+    found->repeated = g_ptr_array_new_with_free_func(g_free);
     found->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
@@ -19,6 +20,7 @@ void found_clear(struct found *found)
     g_ptr_array_unref(found->traces);
     g_ptr_array_unref(found->runs);
     g_ptr_array_unref(found->unusable);
+    g_ptr_array_unref(found->repeated);
     g_hash_table_unref(found->seen);
 }
 
@@ -86,6 +88,8 @@ static bool visit(struct found *found, const char *path, int depth, bool is_in_r
         g_hash_table_insert(found->seen, g_strdup(key), NULL);
         has_any = GINT_TO_POINTER(look_inside(found, path, depth, is_in_run));
         g_hash_table_insert(found->seen, g_strdup(key), has_any);
+    } else if (has_any) {
+        g_ptr_array_add(found->repeated, g_strdup(path));
     }
     return has_any;
 }

@@ -13,6 +13,7 @@ struct found {
     GPtrArray *traces;   /* with a metadata file */
     GPtrArray *runs;     /* with a RUN_FILE */
     GPtrArray *unusable; /* unreadable, or with streams and no metadata */
+    GPtrArray *repeated; /* other ways to traces that are listed */
     GHashTable *seen;
 };
 

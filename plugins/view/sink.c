@@ -22,7 +22,7 @@ struct sink {
 
 struct common_parameters {
     const char *output, *backends;
-    const bt_value *notes, *if_empty, *missing_ranks;
+    const bt_value *notes, *remarks, *if_empty, *missing_ranks;
     bool mangle, progress;
     struct span span;
 };
@@ -31,6 +31,7 @@ static const struct parameter common_table[] = {
     PARAMETER(common_parameters, "output", PARAMETER_STRING, output),
     PARAMETER(common_parameters, "backends", PARAMETER_STRING, backends),
     PARAMETER(common_parameters, "notes", PARAMETER_STRINGS, notes),
+    PARAMETER(common_parameters, "remarks", PARAMETER_STRINGS, remarks),
     PARAMETER(common_parameters, "if-empty", PARAMETER_STRINGS, if_empty),
     PARAMETER(common_parameters, "mangle", PARAMETER_BOOL, mangle),
     PARAMETER(common_parameters, "missing-ranks", PARAMETER_STRINGS, missing_ranks),
@@ -113,6 +114,10 @@ static bool open_view(struct sink *sink, GError **error)
     sink->if_empty = common.if_empty;
     for (uint64_t i = 0; common.notes && i < bt_value_array_get_length(common.notes); i++)
         view_note(view, parameter_string_at(common.notes, i));
+    /* With a count of 0, a note is only in the JSON, and does not make the trace partial. */
+    for (uint64_t i = 0; common.remarks && i < bt_value_array_get_length(common.remarks); i++)
+        completeness_add(&view->completeness, GAP_NOTE,
+                         catalog_name("", 0, parameter_string_at(common.remarks, i)), 0);
     for (uint64_t i = 0;
          common.missing_ranks && i < bt_value_array_get_length(common.missing_ranks); i++)
         completeness_add_ranks(&view->completeness, parameter_string_at(common.missing_ranks, i));
