@@ -106,7 +106,7 @@ MIB=$((1 << 20))
 
 @test "without --advice nothing is hashed, and the rules that need it stay silent" {
     iprof --no-analysis --trace-output trace "$WORKLOADS/advised" duplicate-transfer bad
-    run -1 grep 'iprof:ends' <(babeltrace2 trace)
+    lacks_event iprof:ends
     contains "$(iprof --advice -r trace)" $'no findings.\nThis run was recorded without --advice'
 }
 

@@ -12,8 +12,8 @@ setup() {
 agrees() {
     COUNTS=counts.txt OPENCL_LAYERS=$WORKLOADS/libopencl_counter.so "${LIMIT[@]}" "${@:2}" >plain.txt
     summarise -f -b cl "${@:2}" >traced.txt
-    diff <(sed -E "$1" plain.txt) <(sed -E "$1" traced.txt)
-    diff <(awk '$2 { print }' counts.txt | sort) \
+    same_text <(sed -E "$1" plain.txt) <(sed -E "$1" traced.txt)
+    same_text <(awk '$2 { print }' counts.txt | sort) \
         <(jq -r '.host["1"].data | del(.Total) | to_entries[] | "\(.key) \(.value.call)"' summary.json | sort)
     holds '.completeness | .lost_events + .open_calls + .untimed + .suspect == 0'
 }
@@ -38,7 +38,7 @@ agrees() {
 }
 
 @test "clFFT's client" {
-    agrees '/[0-9]/d' clFFT-client -x 1024 -p 2 -c
+    agrees 's/[0-9][-+.e0-9]*//' clFFT-client -x 1024 -p 2 -c
     holds '.device.data | has("fft_fwd")'
 }
 

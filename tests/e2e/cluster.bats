@@ -43,8 +43,8 @@ teardown() {
     grep -q 'analysing 0 CTF traces' errors
     mpich 3 "$BIN/iprof" --debug -j -r "$(the_trace)" 2>errors | diff summary.json -
     grep -q 'merging 3 partial summaries' errors
-    diff <(iprof -r) <(mpich 2 "$BIN/iprof" -r)
-    diff <(iprof -t -r) <(mpich 2 "$BIN/iprof" -t -r)
+    same_text <(iprof -r) <(mpich 2 "$BIN/iprof" -r)
+    same_text <(iprof -t -r) <(mpich 2 "$BIN/iprof" -t -r)
     # With a rank that never comes, rank 0 reads its share.
     by_hand 0 2 "$BIN/iprof" --job-timeout 200ms -j -r | diff summary.json -
 }

@@ -106,7 +106,7 @@ throttle() {
     holds "$kept + .completeness.lost_events == 2 * ($MANY + 100)"
     # Each gap lasts about half a second, and no call may seem to span one.
     holds '.host["1"].data.clRetainContext.max < 200000000'
-    diff <(iprof -r trace) <(iprof -r --reader=stock trace)
+    same_text <(iprof -r trace) <(iprof -r --reader=stock trace)
 }
 
 @test "a full disk ends the recording, and what was written is read" {

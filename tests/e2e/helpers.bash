@@ -49,52 +49,69 @@ line_of() {
 
 # Traces into ./trace, and leaves the summary in summary.json.
 summarise() {
-    rm -rf trace
+    rm -rf trace summary.json
     iprof -j --trace-output trace --analysis-output summary.json "$@"
 }
 
-# Fails, showing the summary, unless the jq expression is true of it.
+# Fails, showing the summary, unless there is one and the jq expression is true of it.
 holds() {
     local definitions='def calls(f): .host["1"].data[f].call // 0; def rows(key): .data | del(.Total) | map_values(.[key]); def notes: .completeness.notes | join(";");'
-    jq -e "${@:2}" "$definitions $1" summary.json >/dev/null && return
+    jq -ne "${@:2}" "$definitions [input | ($1)] | length > 0 and all" summary.json >/dev/null && return
     echo "not true: $1"
     jq -c . summary.json
     return 1
 }
 
 contains() {
-    [[ $1 == *"$2"* ]] && return
+    [[ -n $2 && $1 == *"$2"* ]] && return
     printf 'no "%s" in:\n%s\n' "$2" "$1"
     return 1
+}
+
+# Two files or pipes have the same text. Two commands that failed would agree on none.
+same_text() {
+    local first=$BATS_TEST_TMPDIR/first.txt
+    cat "$1" >"$first"
+    grep -q . "$first" || { echo "there is nothing to compare" && return 1; }
+    diff "$first" "$2"
+}
+
+# The saved trace can be read, and has no such event.
+lacks_event() {
+    babeltrace2 trace >events.txt && [[ -s events.txt ]] || return
+    run -1 grep -m 1 "$1" events.txt
 }
 
 # The summary has just the rows and figures that the workload wrote down, and lacks nothing.
 # On a real GPU the durations that a test driver would give are not known.
 matches_expectation() {
     local times=${IPROF_REAL_GPU:+false}
-    diff <(jq -S --argjson times "${times:-true}" '.device[] |= if $times and .time > 0 then . else {call} end' "$EXPECTED") \
+    same_text <(jq -S --argjson times "${times:-true}" '.device[] |= if $times and .time > 0 then . else {call} end' "$EXPECTED") \
         <(jq -S --argjson times "${times:-true}" --slurpfile wanted "$EXPECTED" '
             def rows: [.[].data] | add // {} | del(.Total);
             {host: (.host | rows | map_values({call, error})),
              traffic: (.traffic | rows | map_values({call, bytes})),
              device: ([.device] | rows | with_entries(
-                 .key as $name | .value |= if $times and $wanted[0].device[$name].time > 0 then {call, time} else {call} end))}' summary.json)
+                 .key as $name | .value |= if $times and $wanted[0].device[$name].time > 0 then {call, time} else {call} end))}' summary.json) || return
     holds .completeness.complete
 }
 
 # Runs a workload's scenario in full mode, and compares.
 is_exact() {
+    rm -f "$EXPECTED"
     summarise -f "$@"
     matches_expectation
 }
 
-# The command has the same output and exit status with and without iprof.
+# The command has the same output with and without iprof, and ends with $STATUS, or else 0.
 is_unchanged() {
     local plain=0 traced=0
     "${LIMIT[@]}" "$@" >plain.txt || plain=$?
     summarise -f "$@" >traced.txt || traced=$?
-    diff plain.txt traced.txt
-    [[ $plain == "$traced" ]]
+    diff plain.txt traced.txt || return
+    [[ $plain == "${STATUS:-0}" && $traced == "$plain" ]] && return
+    echo "the status is $plain untraced and $traced traced, and should be ${STATUS:-0}"
+    return 1
 }
 
 # refuses STATUS TEXT COMMAND...: one line on standard error, and nothing else.

@@ -38,7 +38,7 @@ setup() {
 
 @test "the real library, as far as it goes" {
     unset LD_LIBRARY_PATH
-    is_unchanged "$WORK" probe
+    HIP_VISIBLE_DEVICES=-1 STATUS=99 is_unchanged "$WORK" probe
     holds 'calls("hipGetDeviceCount") == 1 and calls("__hipRegisterFunction") == 2'
     is_unchanged "$WORKLOADS/loader" libamdhip64.so l 1 hipInit hipGetProcAddress
     holds 'calls("hipInit") == 1'
@@ -57,5 +57,5 @@ setup() {
     [[ $(printed | grep -oE '(hipMemcpyAsync|AppendMemoryCopy)_e[a-z]*' | xargs) == \
         'hipMemcpyAsync_entry AppendMemoryCopy_entry AppendMemoryCopy_exit hipMemcpyAsync_exit' ]]
     summarise -b cuda "$WORKLOADS/all_apis"
-    holds '.host["1"].data | del(.Total) | keys | all(startswith("cu"))'
+    holds '.host["1"].data | del(.Total) | keys | length > 0 and all(startswith("cu"))'
 }

@@ -80,7 +80,7 @@ print([CDLL(name).clFlush(0) for name in ('wheel/$copy', '$copy', 'libOpenCL.so.
 }
 
 @test "an absent runtime stays absent" {
-    is_unchanged "$WORKLOADS/loader" /nowhere/libOpenCL.so.1 l 1 clFlush
+    STATUS=1 is_unchanged "$WORKLOADS/loader" /nowhere/libOpenCL.so.1 l 1 clFlush
     contains "$(<traced.txt)" "No such file"
 }
 
@@ -130,7 +130,7 @@ print([CDLL(name).clFlush(0) for name in ('wheel/$copy', '$copy', 'libOpenCL.so.
 @test "a runtime that cannot load fails as it would have, under a debugger too" {
     make_runtime gone -1 libgone.so
     make_runtime own -77 libOpenCL.so.1 -Wl,--no-as-needed -x none gone/libgone.so
-    is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFlush
+    STATUS=1 is_unchanged "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFlush
     contains "$(<traced.txt)" libgone.so
     run -0 summarise gdb -nx -batch -ex run --args "$WORKLOADS/loader" own/libOpenCL.so.1 l 1 clFlush
     [[ $output == *libgone.so*exited* ]]

@@ -14,13 +14,14 @@ setup() {
     for scenario in graph threads mistakes; do
         is_exact -m summary "$WORKLOADS/cuda_work" $scenario
     done
-    diff <(iprof -e -r trace) <(iprof -e -r --reader=stock trace)
+    same_text <(iprof -e -r trace) <(iprof -e -r --reader=stock trace)
 }
 
 @test "the trace grows with time, not with calls" {
     summarise -m summary "$WORKLOADS/opencl_unruly" flood 2 5000000
     holds 'calls("clRetainContext") == 10000000 and .completeness.complete'
-    (($(babeltrace2 trace | wc -l) < 1000))
+    babeltrace2 trace >events.txt
+    (($(wc -l <events.txt) < 1000))
 }
 
 @test "children of fork start from zero, and one that skips exit is reported" {

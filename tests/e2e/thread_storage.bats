@@ -37,7 +37,7 @@ make_many() {
 }
 
 is_traced_unchanged() {
-    is_unchanged "$@"
+    STATUS=3 is_unchanged "$@"
     contains "$(<traced.txt)" "-36 "
     holds 'calls("clFlush") == 1 and .completeness.complete'
 }
@@ -58,7 +58,7 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     make_client -fsanitize=thread
     is_traced_unchanged setarch -R ./client ./liblate*.so
     make_client -fsanitize=leak
-    LSAN_OPTIONS=detect_leaks=0 is_unchanged setarch -R ./client ./liblate*.so
+    LSAN_OPTIONS=detect_leaks=0 STATUS=3 is_unchanged setarch -R ./client ./liblate*.so
     holds 'notes | contains("liblsan")'
 }
 
@@ -117,12 +117,12 @@ STATIC='__attribute__((tls_model("initial-exec")))'
     touch aligned.c counting.c
     for library in aligned counting named; do
         make_client $library.c "$PWD/lib$library.so"
-        is_unchanged ./client
+        STATUS=3 is_unchanged ./client
         contains "$(<traced.txt)" "-36 "
         holds "notes | contains(\"not traced, because of $PWD/lib$library.so\")"
     done
     make_client
-    is_unchanged sh -c 'valgrind -q --error-exitcode=9 ./client'
+    STATUS=3 is_unchanged sh -c 'valgrind -q --error-exitcode=9 ./client'
     contains "$(<traced.txt)" "-36 "
     holds 'notes | contains("Valgrind fails")'
 }

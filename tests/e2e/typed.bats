@@ -64,7 +64,7 @@ setting() {
     refuses 125 'is not after --begin' iprof -r saved --begin 2000μs --end '2 msec'
     refuses 125 'such as 1.5s' iprof -r saved --begin 1,5s
     [[ -n $(setting LD_AUDIT --traced-ranks '[2 - 3; 0,]') && -n $(setting LD_AUDIT --traced-ranks All) ]]
-    [[ -z $(setting LD_AUDIT --traced-ranks '1 2') ]]
+    run -1 setting LD_AUDIT --traced-ranks '1 2'
 }
 
 @test "--diff finds the summary amid the program's output, in a file or a pipe" {
