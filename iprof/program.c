@@ -12,8 +12,10 @@
 #include "install.h"
 #include "interceptors/audit/elf_file.h"
 #include "interceptors/audit/tunables.h"
+#include "interceptors/common/process_log.h"
 #include "message.h"
 #include "run_file.h"
+#include "session/accounts.h"
 #include "signals.h"
 
 int program_cannot_run(const char *name, int cause)
@@ -147,6 +149,11 @@ static void add_shims(struct program *program, const struct options *options)
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (options->wants_backend[i] && *backends[i].variable)
             add_tool(program, &backends[i]);
+    /* A live view learns the names of an API's constants only once. */
+    if (is_watched(options))
+        program->environment = g_environ_unsetenv(program->environment, IPROF_LAZY_EVENTS);
+    else
+        program_set(program, IPROF_LAZY_EVENTS, "1");
     program_set(program, "IPROF_BACKENDS", names->str);
     program_set(program, "IPROF_CONTROL_LIBRARY", core);
     append(program, "LD_AUDIT", audit);
@@ -187,8 +194,10 @@ void program_join_session(struct program *program, const char *lttng_home,
                           const char *trace_directory)
 {
     g_autofree char *notes = g_build_filename(trace_directory, NOTES_FILE, NULL);
+    g_autofree char *log = accounts_find(lttng_home);
 
     program_set(program, "IPROF_NOTES", notes);
+    program_set(program, IPROF_PROCESS_LOG, log ? log : "");
     program_set(program, "LTTNG_HOME", lttng_home);
     /* From LTTng 2.14 on, this would come before LTTNG_HOME. */
     program->environment = g_environ_unsetenv(program->environment, "LTTNG_UST_APP_PATH");

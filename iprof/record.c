@@ -9,9 +9,22 @@
 #include "store.h"
 #include "viewer.h"
 
+/* The program's events go to our session, so the outer one must say where they are. */
+static void tell_outer_iprof(const struct program *program, const char *directory)
+{
+    const char *notes = g_getenv("IPROF_NOTES");
+    g_autofree char *outer = notes && *notes ? g_path_get_dirname(notes) : NULL;
+    g_autofree char *note = g_strdup_printf(
+        "%s ran under another iprof, so its calls are in %s instead", program->argv[0], directory);
+
+    if (outer)
+        run_add_note(outer, g_strdelimit(note, "\n", ' '));
+}
+
 struct outcome record_program(struct program *program, const char *lttng_home,
                               const char *directory)
 {
+    tell_outer_iprof(program, directory);
     program_join_session(program, lttng_home, directory);
     debug("running %s", program->path);
 

@@ -10,6 +10,7 @@
 #include "message.h"
 #include "plugins/read/find.h"
 #include "plugins/view/json.h"
+#include "process_list.h"
 #include "tracepoints/format.h"
 
 enum {
@@ -122,6 +123,7 @@ void run_file_finish(const char *directory, const char *problem)
         return;
     }
     json_object_object_add(run, "finished", json_object_new_boolean(true));
+    json_object_object_add(run, "lists_processes", json_object_new_boolean(true));
     if (problem)
         json_add_text(run, "problem", problem);
     write_padded(open_in(directory, RUN_FILE, O_WRONLY), run, strlen(text));
@@ -173,6 +175,8 @@ enum run_kind run_read(const char *directory, GPtrArray *notes, GPtrArray *backe
             g_ptr_array_add(backend_names, g_strdup(name));
     }
     read_notes(directory, notes);
+    if (json_get(run, "lists_processes"))
+        process_list_check(directory, notes);
     return json_get(run, "job") ? RUN_OF_JOB : RUN_OF_NODE;
 }
 

@@ -28,6 +28,9 @@ static const char *const iprof_setting_names[IPROF_SETTINGS] = {
     "source",  "sum-getters",  "summary", "summary-full",
 };
 
+/* If this variable is set, a function's events are registered with LTTng at its first call. */
+#define IPROF_LAZY_EVENTS "IPROF_LAZY_EVENTS"
+
 #define IPROF_DUMP_LIMIT_BYTES 1000000000
 
 /* In a directory of dumps: holds the bytes saved so far, and is the lock on the directory. */

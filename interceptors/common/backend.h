@@ -32,6 +32,8 @@ struct iprof_backend {
     const char *const *bindings; /* patterns for bindings.h, and then NULL */
     void **real, **looked_up;
     struct iprof_name **function_names;
+    bool *is_registered; /* for each function; these two belong to providers.c */
+    struct iprof_types *types;
 
     bool is_open;
     void *library; /* the runtime's handle */

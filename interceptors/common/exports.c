@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "dynamic.h"
 #include "segment.h"
 
 enum { HIDDEN = 0x8000, VERSION_LINK_ONLY = 2, VERSION_ABSENT = 3 };
@@ -21,20 +22,6 @@ struct tables {
     ElfW(Half) * versions;
 };
 
-/* glibc relocates the dynamic section in place on most machines, but not on all. */
-static void *table(const struct dl_phdr_info *object, ElfW(Sxword) tag)
-{
-    for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++) {
-        if (p->p_type != PT_DYNAMIC)
-            continue;
-        for (const ElfW(Dyn) *d = (void *)(object->dlpi_addr + p->p_vaddr); d->d_tag; d++)
-            if (d->d_tag == tag)
-                return (void *)(d->d_un.d_ptr +
-                                (d->d_un.d_ptr < object->dlpi_addr ? object->dlpi_addr : 0));
-    }
-    return NULL;
-}
-
 static int find_tables(struct dl_phdr_info *object, size_t size, void *data)
 {
     struct tables *t = data;
@@ -42,10 +29,10 @@ static int find_tables(struct dl_phdr_info *object, size_t size, void *data)
     (void)size;
     if (!iprof_segment_of(object, t->backend))
         return 0;
-    t->symbols = table(object, DT_SYMTAB);
-    t->hash = table(object, DT_HASH);
-    t->strings = table(object, DT_STRTAB);
-    t->versions = table(object, DT_VERSYM);
+    t->symbols = iprof_dynamic_table(object, DT_SYMTAB);
+    t->hash = iprof_dynamic_table(object, DT_HASH);
+    t->strings = iprof_dynamic_table(object, DT_STRTAB);
+    t->versions = iprof_dynamic_table(object, DT_VERSYM);
     t->segment = iprof_segment_of(object, t->versions);
     return 1;
 }

@@ -4,26 +4,22 @@
 #include "tracepoints/launchers.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <lttng/urcu/urcu-ust.h>
 #include <lttng/ust-fork.h>
+#include <lttng/ust-thread.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "interceptors/preload/descriptors.h"
 #include "interceptors/preload/endings.h"
-#include "note.h"
+#include "joining.h"
 #include "own_threads.h"
 #include "proc.h"
+#include "process_log.h"
 #include "queue.h"
 #include "thread.h"
 #include "totals.h"
 #include "tracepoints/neutral.h"
-
-/* liblttng-ust-common exports this for liblttng-ust-fd, and installs no header for it. */
-int lttng_ust_safe_close_fd(int fd, int (*close_function)(int));
 
 unsigned iprof_generation = 1;
 
@@ -47,44 +43,20 @@ void iprof_unlock(void)
     pthread_mutex_unlock(&table_lock);
 }
 
-/* LTTng names a file in /dev/shm after the user's id, and all who pretend to be root have one id.
- */
-static void explain_absence(const char *command)
-{
-    char pattern[64];
-    glob_t found = {0};
-
-    snprintf(pattern, sizeof(pattern), "/dev/shm/lttng-ust-wait-*-%u", getuid());
-
-    bool is_taken = !glob(pattern, 0, NULL, &found) && access(found.gl_pathv[0], R_OK);
-
-    iprof_note(
-        "process %d (%.80s) could not join the session and was not traced: %s%s", getpid(), command,
-        is_taken ? found.gl_pathv[0] : "/dev/shm",
-        is_taken ? " is another user's; give the process a /dev/shm of its own, or its true user id"
-                 : " may be full, or it is out of descriptors, or has another user or LTTNG_HOME");
-    globfree(&found);
-}
-
 static void announce(void)
 {
     const struct launcher *launcher = launcher_find();
     char command[4096 + 1];
-    size_t size = iprof_read_start("/proc/self/cmdline", command, sizeof(command));
 
-    for (size_t i = 0; i < size; i++)
-        if (!command[i])
-            command[i] = ' ';
-    command[size > 0 ? size - 1 : 0] = '\0';
+    iprof_report_joining(lttng_ust_tracepoint_enabled(lttng_ust_iprof, process));
+    iprof_read_command(command, sizeof(command));
     lttng_ust_tracepoint(lttng_ust_iprof, process, launcher ? launcher_number(launcher->rank) : -1,
                          iprof_wants(IPROF_ADVICE), PACKAGE_VERSION, command);
     if (iprof_is_paused())
         lttng_ust_tracepoint(lttng_ust_iprof, pause, true);
-    if (!lttng_ust_tracepoint_enabled(lttng_ust_iprof, process) && getenv("IPROF_NOTES"))
-        explain_absence(command);
 }
 
-/* Most children call exec at once, and registering costs tens of milliseconds. So a child lets
+/* Most children call exec at once, and joining costs milliseconds. So a child lets
  * LTTng believe that it is the parent, and tells it the truth at its first traced call. */
 static void leave_parents_buffers(void)
 {
@@ -105,13 +77,28 @@ static void end_totals(void)
         iprof_totals_end();
 }
 
-void iprof_process_start(void)
+int iprof_registration_begin(void)
 {
     int cancel_state;
 
     /* A thread that was cancelled in here would keep the lock. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    /* Its first use of LTTng's variables may take the dynamic linker's lock. */
+    lttng_ust_init_thread();
     pthread_mutex_lock(&start_lock);
+    return cancel_state;
+}
+
+void iprof_registration_end(int cancel_state)
+{
+    pthread_mutex_unlock(&start_lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+void iprof_process_start(void)
+{
+    int cancel_state = iprof_registration_begin();
+
     is_starting = true;
     leave_parents_buffers();
     bool is_first = !is_announced;
@@ -168,17 +155,6 @@ static void after_fork_in_child(void)
     after_fork();
 }
 
-static int close_nothing(int fd)
-{
-    (void)fd;
-    return 0;
-}
-
-static bool is_lttngs_descriptor(int fd)
-{
-    return lttng_ust_safe_close_fd(fd, close_nothing) != 0;
-}
-
 /* A signal handler may call exit from within one, and LTTng's destructors would wait for its end.
  */
 static void leave_tracepoint(void)
@@ -196,8 +172,7 @@ __attribute__((constructor)) static void load(void)
     /* Other threads may still be in tracepoints while the process exits. */
     tracepoint_disable_destructors();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    if (iprof_guard_descriptors)
-        iprof_guard_descriptors(is_lttngs_descriptor);
+    iprof_process_log_open();
     if (iprof_watch_endings)
         iprof_watch_endings((struct iprof_endings){iprof_exit_with_last_thread, leave_tracepoint});
 }

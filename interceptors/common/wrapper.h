@@ -14,6 +14,7 @@
 #include "measure.h"
 #include "peek.h"
 #include "pointee.h"
+#include "providers.h"
 #include "settings.h"
 #include "thread.h"
 
@@ -24,6 +25,10 @@
 #define IPROF_EXPORT(name, symbol)                                 \
     extern name##_signature iprof_export_##symbol __asm__(#symbol) \
         __attribute__((alias("exported_" #name), visibility("default")))
+
+/* `is_registered` is the shim's own array, which saves the call a load. */
+#define IPROF_IS_REGISTERED(function) \
+    __builtin_expect(__atomic_load_n(&is_registered[function], __ATOMIC_ACQUIRE), 1)
 
 /* Whether the runtime is calling one of its own exported functions on behalf of a traced call. */
 static inline bool iprof_is_internal(const struct iprof_backend *backend, const void *caller)

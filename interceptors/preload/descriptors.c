@@ -6,50 +6,104 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "hidden_files.h"
 
 enum { RANGE_UNSHARE = 1 << 1 };
 
 int close_range(unsigned first, unsigned last, int flags);
 void closefrom(int first);
 
-static bool (*guard)(int fd);
+static bool guards;
 
 /* Looked up at load time: LTTng's threads call close while dlopen waits for them. */
 static int (*next_close)(int);
+static int (*next_dup2)(int, int), (*next_dup3)(int, int, int);
 static int (*next_close_range)(unsigned, unsigned, int);
 static void (*next_closefrom)(int);
 
 __attribute__((constructor)) static void find_next(void)
 {
     next_close = dlsym(RTLD_NEXT, "close");
+    next_dup2 = dlsym(RTLD_NEXT, "dup2");
+    next_dup3 = dlsym(RTLD_NEXT, "dup3");
     next_close_range = dlsym(RTLD_NEXT, "close_range");
     next_closefrom = dlsym(RTLD_NEXT, "closefrom");
     dlerror();
 }
 
-void iprof_guard_descriptors(bool (*is_guarded)(int fd))
+void guard_descriptors(void)
 {
-    __atomic_store_n(&guard, is_guarded, __ATOMIC_RELEASE);
+    __atomic_store_n(&guards, true, __ATOMIC_RELEASE);
 }
 
 static bool is_guarding(void)
 {
-    return __atomic_load_n(&guard, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&guards, __ATOMIC_ACQUIRE);
+}
+
+static struct hidden_file *hidden_at(int fd)
+{
+    int saved_errno = errno;
+    struct hidden_file *file = hidden_file_by_fd(fd);
+
+    errno = saved_errno;
+    return file;
 }
 
 int close(int fd)
 {
-    int saved_errno = errno;
-
-    if (is_guarding() && guard(fd)) {
+    if (hidden_at(fd)) {
         errno = EBADF;
         return -1;
     }
-    errno = saved_errno;
     return next_close ? next_close(fd) : (int)syscall(SYS_close, fd);
+}
+
+static int pass_on_dup2(int from, int to, int unused)
+{
+    (void)unused;
+    if (next_dup2)
+        return next_dup2(from, to);
+    return from != to ? (int)syscall(SYS_dup3, from, to, 0) : fcntl(from, F_GETFD) < 0 ? -1 : to;
+}
+
+static int pass_on_dup3(int from, int to, int flags)
+{
+    return next_dup3 ? next_dup3(from, to, flags) : (int)syscall(SYS_dup3, from, to, flags);
+}
+
+static int duplicate(int from, int to, int flags, int (*pass_on)(int, int, int))
+{
+    struct hidden_file *file = hidden_at(to);
+    bool moves = file && from != to && hidden_files_are_ours();
+    int saved_errno = errno;
+
+    if (moves)
+        hidden_file_move(file);
+    errno = saved_errno;
+
+    int result = pass_on(from, to, flags);
+
+    saved_errno = errno;
+    if (moves && result < 0)
+        syscall(SYS_close, to);
+    errno = saved_errno;
+    return result;
+}
+
+int dup2(int from, int to)
+{
+    return duplicate(from, to, 0, pass_on_dup2);
+}
+
+int dup3(int from, int to, int flags)
+{
+    return duplicate(from, to, flags, pass_on_dup3);
 }
 
 /* Allocates nothing, because it runs between vfork and exec. */

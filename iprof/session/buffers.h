@@ -1,4 +1,4 @@
-/* Sizes LTTng's ring buffers, of which there is one for each CPU, from the room in /dev/shm. */
+/* Sizes LTTng's ring buffers, of which there is one for each CPU, from the memory that is free. */
 #ifndef IPROF_BUFFERS_H
 #define IPROF_BUFFERS_H
 
@@ -10,9 +10,14 @@ struct buffers {
     bool are_shared; /* by all processes, rather than each having its own */
 };
 
-struct buffers buffers_choose(uint64_t free_bytes, uint64_t cpus, uint64_t ranks, bool must_share);
+struct buffers buffers_choose(uint64_t budget_bytes, uint64_t cpus, uint64_t ranks,
+                              bool must_share);
 
-/* For this machine, now. */
-struct buffers buffers_here(uint64_t ranks, bool must_share);
+/* What all rings may take: a quarter of what is available, or of a control group's limit. */
+uint64_t buffers_budget(void);
+
+/* For this machine, now. Rings that are not anonymous are in /dev/shm, which the program may need:
+ * then there is one small set, however many processes there are. */
+struct buffers buffers_here(uint64_t ranks, bool must_share, bool are_anonymous);
 
 #endif

@@ -1,6 +1,7 @@
 #include "control.h"
 
 #include <lttng/lttng.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "buffers.h"
@@ -13,7 +14,7 @@
  * whose daemons are stuck, until the guardian ends them. */
 enum { BLOCKING_TIMEOUT_US = 3000000 };
 
-enum { LIVE_PERIOD_US = 100000, METADATA_PERIOD_US = 20000, METADATA_PACKET_BYTES = 256 * 1024 };
+enum { LIVE_PERIOD_US = 100000 };
 
 static int add_channel(struct lttng_handle *handle, const struct buffers *buffers,
                        const struct options *options)
@@ -42,27 +43,6 @@ static int add_channel(struct lttng_handle *handle, const struct buffers *buffer
         code = lttng_add_context(
             handle, &(struct lttng_event_context){.ctx = LTTNG_EVENT_CONTEXT_VPID}, NULL, CHANNEL);
     return code;
-}
-
-/* LTTng otherwise writes a process's metadata last of all, and if the daemons die or the disk fills
- * before then, none of its events can be read. LTTng 2.16 lets nobody set this channel up. */
-static int write_metadata_early(struct lttng_handle *handle)
-{
-    struct lttng_channel *channel = lttng_channel_create(&handle->domain);
-
-    if (!channel)
-        return -LTTNG_ERR_NOMEM;
-    g_strlcpy(channel->name, "metadata", sizeof(channel->name));
-    channel->enabled = 1;
-    channel->attr.overwrite = 0;
-    channel->attr.subbuf_size = METADATA_PACKET_BYTES;
-    channel->attr.num_subbuf = 2;
-    channel->attr.switch_timer_interval = METADATA_PERIOD_US;
-
-    int code = lttng_enable_channel(handle, channel);
-
-    lttng_channel_destroy(channel);
-    return code == -LTTNG_ERR_INVALID_CHANNEL_NAME ? 0 : code;
 }
 
 /* By log level rather than by name: each process matches every rule against every event. */
@@ -144,10 +124,10 @@ int control_start(const struct session *session)
 
     int code = handle ? create(session) : -LTTNG_ERR_NOMEM;
 
+    if (code >= 0 && session->page->writes_metadata_early)
+        code = lttng_set_session_shm_path(session_name(session), RINGS_PATH);
     if (code >= 0)
         code = add_channel(handle, &buffers, session->options);
-    if (code >= 0 && !session->relay)
-        code = write_metadata_early(handle);
     if (code >= 0)
         code = enable_events(handle, session->options);
     if (code >= 0)
@@ -170,6 +150,18 @@ int control_stop(const struct session *session)
     if (code >= 0 && (session->relay || session->options->relay))
         code = lttng_destroy_session_no_wait(session_name(session));
     return MIN(code, 0);
+}
+
+bool control_ping(void)
+{
+    struct lttng_session *sessions = NULL;
+
+    prefer_our_daemon();
+
+    int count = lttng_list_sessions(&sessions);
+
+    free(sessions);
+    return count >= 0;
 }
 
 const char *control_describe(int code)

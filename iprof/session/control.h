@@ -11,6 +11,9 @@ int control_start(const struct session *session);
 /* Returns once all events are on disk. */
 int control_stop(const struct session *session);
 
+/* Returns whether the daemon answered. */
+bool control_ping(void);
+
 const char *control_describe(int code);
 
 #endif

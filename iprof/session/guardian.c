@@ -6,14 +6,16 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "accounts.h"
 #include "control.h"
 #include "daemon.h"
 #include "descriptors.h"
+#include "health.h"
 #include "identity.h"
+#include "injection.h"
 #include "iprof/message.h"
 #include "iprof/run_file.h"
 #include "iprof/store.h"
@@ -44,11 +46,10 @@ static const char *command(const struct session *session, struct health *health,
     close(ends[1]);
     for (gint64 idle_ms = 0;
          !problem && !poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, CHECK_PERIOD_MS);) {
-        guint64 written_bytes = health->written_bytes;
+        guint64 progress = health->progress.count;
 
-        problem = daemon_check(session, health);
-        /* Its answers to our polling count as writes too, but they are small. */
-        idle_ms = health->written_bytes - written_bytes > 4096 ? 0 : idle_ms + CHECK_PERIOD_MS;
+        problem = health_check(session, health);
+        idle_ms = health->progress.count != progress ? 0 : idle_ms + CHECK_PERIOD_MS;
         if (!problem && idle_ms > COMMAND_PATIENCE_S * 1000L)
             problem = "LTTng did not answer for 30 s";
     }
@@ -62,16 +63,17 @@ static const char *command(const struct session *session, struct health *health,
     return problem ? problem : code ? control_describe(code) : NULL;
 }
 
-/* A copy, since the daemons' user may have no way to where iprof is. */
-static void preload_into_daemons(const struct session *session)
+static void plan_buffers(struct session *session)
 {
-    g_autofree char *copy = g_build_filename(session->home, "prompt.so", NULL);
-    g_autofree char *bytes = NULL;
-    size_t size;
+    bool is_streamed = is_watched(session->options) || session->options->relay;
 
-    if (g_file_get_contents(session->prompt_path, &bytes, &size, NULL) && !strpbrk(copy, " :") &&
-        g_file_set_contents(copy, bytes, (gssize)size, NULL) && !chmod(copy, 0644))
-        g_setenv("LD_PRELOAD", copy, true);
+    session->has_preload = injection_has_worked(session);
+    if (!session->has_preload)
+        debug("the daemons run without %s", session->preload_path);
+    session->buffers =
+        buffers_here(session->ranks, is_watched(session->options), session->has_preload);
+    session->page->ring_budget_bytes = session->buffers.are_shared ? 0 : buffers_budget();
+    session->page->writes_metadata_early = session->has_preload && !is_streamed;
 }
 
 static char *start(struct session *session, struct health *health)
@@ -84,11 +86,11 @@ static char *start(struct session *session, struct health *health)
      */
     g_setenv("LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT", "ctf-1.8", true);
     /* How long the daemon waits for a process, which may only be short of CPU. */
-    g_setenv("LTTNG_APP_SOCKET_TIMEOUT", "20", false);
+    g_setenv("LTTNG_APP_SOCKET_TIMEOUT", "10", false);
     /* These are for the program. */
     g_unsetenv("LD_AUDIT");
     g_unsetenv("LD_PRELOAD");
-    preload_into_daemons(session);
+    injection_prepare(session);
     lend_to_daemons(session->home);
     lend_to_daemons(session->ctf_directory);
 
@@ -99,6 +101,7 @@ static char *start(struct session *session, struct health *health)
     if (failure)
         return failure;
     debug("lttng-sessiond is process %d, at home in %s", session->daemon, session->home);
+    plan_buffers(session);
 
     const char *problem = command(session, health, control_start);
 
@@ -116,15 +119,18 @@ static char *watch(const struct session *session, struct health *health)
     const char *problem = NULL;
     char word;
 
+    health_start_pinging(session, health);
     while (!problem && poll(&(struct pollfd){session->socket, POLLIN, 0}, 1, CHECK_PERIOD_MS) <= 0)
-        problem = daemon_check(session, health);
+        problem = health_check(session, health);
+    health_stop_pinging(health);
     if (problem)
         return g_strdup(problem);
+    __atomic_store_n(&session->page->is_ending, true, __ATOMIC_RELAXED);
 
     bool was_told = read(session->socket, &word, 1) == 1;
     const char *failure = command(session, health, control_stop);
 
-    problem = daemon_check(session, health);
+    problem = health_check(session, health);
     /* The relay is needed until iprof's live reader has had everything. */
     if (was_told && !problem && !failure && send(session->socket, "", 1, MSG_NOSIGNAL) == 1)
         while (read(session->socket, &word, 1) > 0)
@@ -156,6 +162,7 @@ void clean_up(const struct session *session, const char *problem)
     daemon_kill(session);
     relay_tidy(session);
     take_from_daemons(session->ctf_directory);
+    accounts_settle(session, problem != NULL);
     remove_tree(session->home);
     /* A live session's timer closes packets at any time, so the signs mean nothing there. */
     if (!problem && !is_watched(session->options))
@@ -167,7 +174,7 @@ void clean_up(const struct session *session, const char *problem)
 
 void guard(struct session *session)
 {
-    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTOU};
+    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTOU, SIGXFSZ};
     struct health health = {0};
 
     setsid();

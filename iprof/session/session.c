@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "accounts.h"
 #include "guardian.h"
 #include "iprof/bundle.h"
 #include "iprof/install.h"
@@ -21,7 +22,7 @@ void session_find_daemon(struct session *session)
 
     *session = (struct session){.daemon_path = chosen ? g_find_program_in_path(chosen)
                                                       : bundle_find_program("lttng-sessiond")};
-    session->prompt_path = installed_file(PROMPT_LIBRARY);
+    session->preload_path = installed_file(DAEMON_LIBRARY);
     if (!session->daemon_path && chosen)
         die("LTTNG_SESSIOND_PATH is %s, which is no program; correct or unset it", chosen);
     if (!session->daemon_path)
@@ -68,7 +69,6 @@ char *session_start(struct session *session, const struct options *options,
     int ends[2];
 
     session->options = options;
-    session->buffers = buffers_here(session->ranks, is_watched(options));
     session->trace_directory = trace_directory;
     session->ctf_directory = g_strdup_printf("%s/host-%s", scratch, host);
     if (mkdir(session->ctf_directory, 0700) ||
@@ -76,7 +76,7 @@ char *session_start(struct session *session, const struct options *options,
         return g_strdup_printf("cannot prepare %s: %s; use another directory", scratch,
                                strerror(errno));
     session->home = make_home();
-    if (!session->home)
+    if (!session->home || !accounts_open(session->home))
         return g_strdup_printf(
             "cannot make a directory for LTTng's sockets: %s; set TMPDIR to a short, writable path",
             strerror(errno));
@@ -123,7 +123,7 @@ void session_finish(struct session *session)
         clean_up(session, "iprof's guardian process was killed, which ended the recording early");
     debug("the session is over");
     g_free(session->daemon_path);
-    g_free(session->prompt_path);
+    g_free(session->preload_path);
     g_free(session->ctf_directory);
     g_free(session->home);
 }

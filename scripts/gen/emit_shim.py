@@ -54,6 +54,7 @@ def _write_backend(source: Source, api: Api) -> None:
             f".bindings = (const char *const[]){{{bindings}NULL}},",
             ".real = real_functions,",
             ".looked_up = looked_up_functions,",
+            ".is_registered = is_registered,",
             f".function_names = (struct iprof_name *[{len(api.functions)}]){{0}},",
         )
     source.add("__attribute__((constructor)) static void open_backend(void)")
@@ -79,6 +80,7 @@ def write(api: Api, directory: Path) -> None:
     source.add('#include "interceptors/common/wrapper.h"')
     source.add(*(f'#include "{name}"' for name in api.annotations.words("hooks")), "")
     count = len(api.functions)
+    source.add(f"static bool is_registered[{count}];")
     source.add(f"void *real_functions[{count}];", f"static void *looked_up_functions[{count}];", "")
     _write_chained_size(source, api)
     for function in api.functions:

@@ -214,6 +214,8 @@ def _write_traced(source: Source, api: Api, function: Function) -> None:
         source.add("struct iprof_thread *iprof_thread = iprof_call_begin(&iprof_frame);")
         with source.block("if (!iprof_thread) {"):
             source.add(_leave_with(function, _forward(function, "iprof_real")))
+        source.add(f"if (!IPROF_IS_REGISTERED(ID_{function.name}))")
+        source.add(f"\tiprof_register_function(&backend, ID_{function.name});")
         source.add(f"struct {function.name}_call iprof_call;")
         source.add(*(f"iprof_call.argument.{name} = {name};" for name in function.parameters))
         source.add("if (iprof_frame.is_recorded)")
@@ -243,6 +245,7 @@ def _dispatch(source: Source, function: Function, bypass: list[str]) -> None:
     if not function.has_behaviour:
         wanted = [f"lttng_ust_tracepoint_enabled({_event(function, r)})" for r in ("entry", "exit")]
         wanted.append(f"iprof_settings.counted_loglevel >= {_loglevel(function)}")
+        wanted.append(f"!IPROF_IS_REGISTERED(ID_{function.name})")
         wanted += ["iprof_settings.wants_details"] * bool(function.on_request)
         bypass = ["!(" + " ||\n      ".join(wanted) + ")", *bypass]
     if bypass:

@@ -122,9 +122,14 @@ throttle() {
     holds 'calls("clRetainContext") == 256 * 40000 and .completeness.complete'
 }
 
-@test "where processes must share buffers, each still has its own calls" {
+@test "daemons without iprof's library share one small set of buffers, and each process keeps its calls" {
+    LTTNG_SESSIOND_PATH=$(mktemp /tmp/iprof-test-XXXXXX) # where the daemons' user can reach it
+    printf '#!/bin/sh\nunset LD_PRELOAD\nexec lttng-sessiond "$@"\n' >"$LTTNG_SESSIOND_PATH"
+    chmod 755 "$LTTNG_SESSIOND_PATH"
+    export LTTNG_SESSIOND_PATH
     with_mount 4m /dev/shm "$BIN/iprof" -j -e --trace-output trace "$UNRULY" forks >summary.json
     holds '[.host["1"][].data.clRetainContext.call] == [20, 100, 100] and .completeness.complete'
+    rm "$LTTNG_SESSIOND_PATH"
     [[ $(find trace -name metadata | wc -l) == 1 ]]
 }
 

@@ -1,0 +1,185 @@
+/* Makes liblttng-ust keep its descriptors among the hidden files.
+ *
+ * It relies on these private details, checked on LTTng-UST 2.13.5. The library hands each new
+ * descriptor to lttng_ust_add_fd_to_tracker, in another library, and goes on with the number that
+ * it gets back. It does so first from its constructor, before it has threads. It uses descriptors
+ * through the calls below. If it has no `close` to replace, its descriptors are left alone. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "descriptors.h"
+#include "hidden_files.h"
+#include "imports.h"
+#include "interceptors/common/process_log.h"
+
+static int (*next_add)(int fd);
+static void *library_start; /* of liblttng-ust, if its calls are replaced */
+static bool is_cut_off;     /* or has not joined yet, as in the child of a fork */
+
+static void notice_failure(void)
+{
+    int cause = errno;
+
+    if (cause != EINTR && !__atomic_exchange_n(&is_cut_off, true, __ATOMIC_RELAXED))
+        iprof_process_log(IPROF_STEP_CUT_OFF, NULL);
+    errno = cause;
+}
+
+/* The value of `call`, in which `fd` is the descriptor that `alias` stands for. */
+#define ON_FILE(alias, call)                                    \
+    ({                                                          \
+        struct hidden_file *file = hidden_file_by_alias(alias); \
+        int fd = file ? hidden_file_use(file) : alias;          \
+        __auto_type result = call;                              \
+                                                                \
+        if (file)                                               \
+            hidden_file_done(file);                             \
+        result;                                                 \
+    })
+
+static int on_close(int alias)
+{
+    struct hidden_file *file = hidden_file_by_alias(alias);
+
+    if (!file)
+        return close(alias);
+    hidden_file_remove(file);
+    return 0;
+}
+
+/* It wakes the consumer, which is awake already if the pipe is full. */
+static ssize_t on_write(int alias, const void *data, size_t size)
+{
+    ssize_t done = ON_FILE(alias, write(fd, data, size));
+
+    if (done < 0 && errno == EBADF && hidden_file_by_alias(alias))
+        notice_failure();
+    return done;
+}
+
+static ssize_t on_sendmsg(int alias, const struct msghdr *message, int flags)
+{
+    ssize_t done = ON_FILE(alias, sendmsg(fd, message, flags));
+
+    if (done < 0)
+        notice_failure();
+    return done;
+}
+
+/* A thread waits in here for most of its life, so the file may move under it. The wait goes on with
+ * the file that it began with, unless the kernel restarts the call. */
+static ssize_t on_recvmsg(int alias, struct msghdr *message, int flags)
+{
+    for (;;) {
+        int used = ON_FILE(alias, fd);
+        ssize_t done = recvmsg(used, message, flags);
+        int cause = errno;
+
+        if (done >= 0)
+            return done;
+        if (used == ON_FILE(alias, fd)) {
+            errno = cause;
+            notice_failure();
+            return done;
+        }
+    }
+}
+
+static int on_shutdown(int alias, int how)
+{
+    return ON_FILE(alias, shutdown(fd, how));
+}
+
+static int on_setsockopt(int alias, int level, int name, const void *value, socklen_t size)
+{
+    return ON_FILE(alias, setsockopt(fd, level, name, value, size));
+}
+
+static int on_fcntl(int alias, int command, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, command);
+
+    void *argument = va_arg(arguments, void *);
+
+    va_end(arguments);
+    return ON_FILE(alias, fcntl(fd, command, argument));
+}
+
+/* iprof's daemons make sparse ring buffers, which MAP_POPULATE would fill. */
+static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    struct stat status;
+
+    if (flags & MAP_POPULATE && !fstat(fd, &status) && status.st_blocks * 512 < status.st_size)
+        flags &= ~MAP_POPULATE;
+    return mmap(address, size, protection, flags, fd, offset);
+}
+
+static void *on_mmap(void *address, size_t size, int protection, int flags, int alias, off_t offset)
+{
+    return ON_FILE(alias, map(address, size, protection, flags, fd, offset));
+}
+
+/* Its sleep while a ring buffer is full. Nobody will empty one that it cannot wake anybody for. */
+static int on_poll(struct pollfd *fds, nfds_t count, int timeout_ms)
+{
+    return !count && __atomic_load_n(&is_cut_off, __ATOMIC_RELAXED) ? 0
+                                                                    : poll(fds, count, timeout_ms);
+}
+
+static void after_fork_in_child(void)
+{
+    hidden_files_inherit();
+    is_cut_off = true;
+}
+
+static void start(const void *caller, const Dl_info *library, int fd)
+{
+    static const struct import imports[] = {
+        {"close", on_close},     {"write", on_write},       {"sendmsg", on_sendmsg},
+        {"recvmsg", on_recvmsg}, {"shutdown", on_shutdown}, {"setsockopt", on_setsockopt},
+        {"fcntl", on_fcntl},     {"fcntl64", on_fcntl},     {"mmap", on_mmap},
+        {"mmap64", on_mmap},     {"poll", on_poll},         {0},
+    };
+    void *handle = dlopen(library->dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+
+    next_add = dlsym(handle ? handle : RTLD_NEXT, "lttng_ust_add_fd_to_tracker");
+    dlerror();
+    iprof_process_log_open();
+    iprof_process_log(IPROF_STEP_LOADED, NULL);
+    if (!strstr(library->dli_fname, "liblttng-ust.so") || !replace_imports(caller, imports))
+        return;
+    library_start = library->dli_fbase;
+    hidden_files_start(fd);
+    guard_descriptors();
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+int lttng_ust_add_fd_to_tracker(int fd)
+{
+    const void *caller = __builtin_return_address(0);
+    struct stat status;
+    Dl_info library;
+
+    if (!next_add && dladdr(caller, &library))
+        start(caller, &library, fd);
+    if (!next_add)
+        return -1;
+    /* A file with a name is one that it reads for a moment, with other calls than those above. */
+    if (!library_start || fstat(fd, &status) || (S_ISREG(status.st_mode) && status.st_nlink))
+        return next_add(fd);
+    if (S_ISSOCK(status.st_mode))
+        __atomic_store_n(&is_cut_off, false, __ATOMIC_RELAXED);
+    return next_add(hidden_file_add(fd));
+}

@@ -1,0 +1,46 @@
+/* Memory that the guardian shares with the library that it preloads into LTTng's daemons. */
+#ifndef IPROF_SHARED_PAGE_H
+#define IPROF_SHARED_PAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Names the file. */
+#define SHARED_PAGE_VARIABLE "IPROF_SHARED_PAGE"
+
+/* The session's shared-memory path. No such directory exists: files.c answers for it. */
+#define RINGS_PATH "/proc/self/iprof-rings"
+
+enum daemon { DAEMON_SESSION, DAEMON_CONSUMER, DAEMON_RELAY };
+enum { MOST_HEARTBEATS = 56, HEARTBEAT_PERIOD_MS = 1000 };
+
+struct shared_page {
+    /* The guardian writes these. */
+    uint64_t ring_budget_bytes; /* for the ring buffers of all live processes */
+    bool writes_metadata_early; /* the session has RINGS_PATH */
+    bool is_ending;
+
+    uint64_t answers; /* from the session daemon to the guardian's pinger */
+
+    /* The daemons write these, atomically. */
+    uint64_t progress;        /* grows with each write, and while a traced process is awaited */
+    uint32_t heartbeat_count; /* may exceed the array's length */
+    struct heartbeat {
+        uint32_t beats; /* 0 until `daemon` is set */
+        uint32_t daemon;
+    } heartbeats[MOST_HEARTBEATS];
+};
+
+/* A count of packets for each CPU of a new process: as asked, unless that is over a sixteenth of
+ * what the live processes have left of the budget. */
+static inline uint64_t packets_within(uint64_t budget_bytes, uint64_t used_bytes, uint64_t asked,
+                                      uint64_t packet_bytes, uint64_t cpus)
+{
+    uint64_t share_bytes = used_bytes < budget_bytes ? (budget_bytes - used_bytes) / 16 : 0;
+
+    while (asked > 2 && asked * packet_bytes * cpus > share_bytes)
+        asked /= 2;
+    return asked;
+}
+
+#endif
