@@ -13,7 +13,7 @@
 #define SUMMARISED ".summarised"
 #define CLOSED ".closed"
 
-enum { MOMENT_US = 3000000, STEP_US = 10000 };
+enum { MOMENT_US = 3000000, STEP_US = 10000, LOCAL_START_US = 2000000, REMOTE_START_US = 5000000 };
 enum verdict { ALL_REPORTED, SOME_ARE_SILENT, SOME_ARE_WORKING };
 
 static bool mark(const char *directory, const char *name, bool is_set)
@@ -52,8 +52,22 @@ static guint64 signs_of_life(const struct roll *roll)
     return sum;
 }
 
+/* How long to wait for ranks that have not begun, when all others have ended. They may not be under
+ * iprof at all, as in a launch of several programs. One that still runs here may yet start it. */
+static gint64 patience_for_absent(const struct job *job, GArray *absent, gint64 patience_us)
+{
+    g_autoptr(GArray) running = job_running_ranks();
+
+    for (guint i = 0; i < running->len; i++)
+        if (g_array_binary_search(absent, &g_array_index(running, int, i), compare_ranks, NULL))
+            return patience_us;
+    return MIN(patience_us, job->local_size == job->size ? LOCAL_START_US
+                                                         : MAX(REMOTE_START_US, patience_us / 4));
+}
+
 /* Where the launcher gives no size, only a pause shows that no other node is about to begin. */
-static enum verdict wait_for_nodes(struct roll *roll, gint64 patience_us, unsigned *steps)
+static enum verdict wait_for_nodes(const struct job *job, struct roll *roll, gint64 patience_us,
+                                   unsigned *steps)
 {
     gint64 since_us = g_get_monotonic_time();
     guint64 signs = 0;
@@ -68,10 +82,15 @@ static enum verdict wait_for_nodes(struct roll *roll, gint64 patience_us, unsign
             since_us = start_us;
             signs = signs_of_life(roll);
         }
-        if (!missing->len && now == 2 * g_hash_table_size(roll->nodes) &&
+
+        bool have_all_ended = now == 2 * g_hash_table_size(roll->nodes);
+
+        if (!missing->len && have_all_ended &&
             (roll->size || start_us - since_us > MIN(patience_us, MOMENT_US / 2)))
             return ALL_REPORTED;
-        if (start_us - since_us > patience_us)
+        if (start_us - since_us > (have_all_ended && missing->len
+                                       ? patience_for_absent(job, missing, patience_us)
+                                       : patience_us))
             return signs == signs_of_life(roll) ? SOME_ARE_SILENT : SOME_ARE_WORKING;
         /* Never more than a tenth of the time is spent on the file system. */
         g_usleep((gulong)MAX(STEP_US, 10 * (g_get_monotonic_time() - start_us)));
@@ -97,7 +116,8 @@ static bool summarise(const struct options *options, struct roll *roll)
     return analysis_merge(options, roll->directory, partials, (char **)rest->pdata);
 }
 
-bool job_collect(const struct options *options, char *directory, bool has_failed)
+bool job_collect(const struct job *job, const struct options *options, char *directory,
+                 bool has_failed)
 {
     gint64 patience_us = has_failed ? MIN(MOMENT_US, options->job_timeout_ns / 1000)
                                     : options->job_timeout_ns / 1000;
@@ -107,10 +127,9 @@ bool job_collect(const struct options *options, char *directory, bool has_failed
     roll_open(&roll, directory);
     while (!is_ours && mark(directory, CLAIMED, true)) {
         unsigned steps = 0;
-        enum verdict verdict = wait_for_nodes(&roll, patience_us, &steps);
+        enum verdict verdict = wait_for_nodes(job, &roll, patience_us, &steps);
 
         if ((is_ours = verdict == ALL_REPORTED || (verdict == SOME_ARE_SILENT && !has_failed))) {
-            say("the trace is in %s", directory);
             is_done = !options->analysis || summarise(options, &roll);
             mark(directory, CLOSED, verdict == ALL_REPORTED);
             mark(directory, SUMMARISED, true);

@@ -3,11 +3,13 @@
 #ifndef IPROF_COLLECT_H
 #define IPROF_COLLECT_H
 
+#include "identity.h"
 #include "iprof/options.h"
 
 /* Returns false if it was this rank's task and the analysis failed. A rank that `has_failed` must
  * let the launcher know soon, so it waits only a moment. */
-bool job_collect(const struct options *options, char *directory, bool has_failed);
+bool job_collect(const struct job *job, const struct options *options, char *directory,
+                 bool has_failed);
 
 /* For a rank that has failed: launchers then kill the others, so it leaves them that same moment.
  */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "iprof/message.h"
+#include "plugins/read/find.h"
 #include "tracepoints/launchers.h"
 
 static pid_t parent_of(pid_t pid)
@@ -28,6 +29,54 @@ static void add_proxy_address(GString *words)
             if (!strcmp(word, "--control-port") || !strcmp(word, "--pgid"))
                 g_string_append_printf(words, "%s\n", word + strlen(word) + 1);
     }
+}
+
+/* What the process was started with, or -1. */
+static int rank_of(const char *pid, const struct launcher *launcher)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%s/environ", pid), *entries = NULL;
+    g_autofree char *start = g_strconcat(launcher->rank, "=", NULL);
+    size_t size = 0;
+
+    g_file_get_contents(path, &entries, &size, NULL);
+    for (const char *entry = entries; size && entry < entries + size; entry += strlen(entry) + 1)
+        if (g_str_has_prefix(entry, start))
+            return (int)g_ascii_strtoll(entry + strlen(start), NULL, 10);
+    return -1;
+}
+
+/* The nearest ancestor that is not of this rank. */
+static pid_t find_launcher(const struct launcher *launcher)
+{
+    pid_t pid = getppid();
+
+    for (; pid > 1; pid = parent_of(pid)) {
+        g_autofree char *name = g_strdup_printf("%d", pid);
+
+        if (rank_of(name, launcher) != launcher_number(launcher->rank))
+            break;
+    }
+    return pid;
+}
+
+GArray *job_running_ranks(void)
+{
+    const struct launcher *launcher = launcher_find();
+    GArray *ranks = g_array_new(false, false, sizeof(int));
+    g_autofree char *tasks =
+        launcher ? g_strdup_printf("/proc/%d/task", find_launcher(launcher)) : NULL;
+    g_autoptr(GPtrArray) threads = tasks ? list_directory(tasks) : NULL;
+
+    for (guint i = 0; threads && i < threads->len; i++) {
+        g_autofree char *path = g_build_filename(tasks, threads->pdata[i], "children", NULL);
+        g_autofree char *list = NULL;
+        g_auto(GStrv) children = g_strsplit(
+            g_file_get_contents(path, &list, NULL, NULL) ? g_strstrip(list) : "", " ", -1);
+
+        for (char **child = children; *child; child++)
+            g_array_append_vals(ranks, &(int){rank_of(*child, launcher)}, 1);
+    }
+    return ranks;
 }
 
 struct job job_identify(void)

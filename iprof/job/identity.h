@@ -2,6 +2,7 @@
 #ifndef IPROF_JOB_IDENTITY_H
 #define IPROF_JOB_IDENTITY_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 struct job {
@@ -11,5 +12,9 @@ struct job {
 };
 
 struct job job_identify(void);
+
+/* Ints: the ranks that the launcher is running on this host now, under iprof or not. A child of its
+ * that is no rank gives -1. */
+GArray *job_running_ranks(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "member.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -30,7 +31,8 @@ bool job_has_company(const struct job *job, const struct options *options)
 
 /* The first rank anywhere makes it. A job may run iprof again, and launchers use their ids again.
  */
-static bool is_open_to(const struct job *job, const struct options *options, const char *directory)
+static bool is_open_to(const struct job *job, const struct options *options, const char *directory,
+                       bool *is_first)
 {
     if (g_mkdir_with_parents(directory, 0700))
         die("cannot make the directory %s: %s; set IPROF_TRACES or use --trace-output", directory,
@@ -40,7 +42,7 @@ static bool is_open_to(const struct job *job, const struct options *options, con
     g_autoptr(GPtrArray) names = run ? NULL : list_directory(directory);
 
     if (names && !names->len) {
-        if (run_file_create_for_job(directory, options, job->id, job->size))
+        if ((*is_first = run_file_create_for_job(directory, options, job->id, job->size)))
             store_mark_latest(directory);
         else if (errno != EEXIST)
             die("cannot write in %s: %s; give --trace-output a writable directory", directory,
@@ -52,7 +54,7 @@ static bool is_open_to(const struct job *job, const struct options *options, con
            !job_is_closed(directory) && !roll_has_had(directory, job->rank);
 }
 
-static char *find_directory(const struct job *job, const struct options *options)
+static char *find_directory(const struct job *job, const struct options *options, bool *is_first)
 {
     g_autofree char *parent = traces_directory();
 
@@ -63,7 +65,7 @@ static char *find_directory(const struct job *job, const struct options *options
                 : g_strdup_printf(number > 1 ? "%s/iprof-job-%s.%u" : "%s/iprof-job-%s", parent,
                                   job->id, number);
 
-        if (is_open_to(job, options, path))
+        if (is_open_to(job, options, path, is_first))
             return g_steal_pointer(&path);
         if (options->trace_output)
             refuse_used(path);
@@ -128,6 +130,7 @@ int job_run(const struct job *job, const struct options *options)
     struct session session;
     struct welcome welcome;
     struct extras extras;
+    bool is_first = false;
 
     if (is_watched(options))
         die("a live view follows one rank; add --traced-ranks with one number, or put iprof before "
@@ -137,7 +140,7 @@ int job_run(const struct job *job, const struct options *options)
     extras_check_counters(options);
     session.name = options->relay ? name : NULL;
 
-    g_autofree char *directory = options->relay ? NULL : find_directory(job, options);
+    g_autofree char *directory = options->relay ? NULL : find_directory(job, options, &is_first);
     int keeper = join(job, options, &session, directory, &welcome);
     char *failure = *welcome.failure
                         ? welcome.failure
@@ -145,8 +148,16 @@ int job_run(const struct job *job, const struct options *options)
 
     if (failure)
         die("%s", failure);
+    /* Now, since a launcher may kill every rank without warning when one aborts. */
+    if (is_first)
+        say("the trace is in %s", directory);
 
     int status = record_program(&program, welcome.lttng_home, welcome.directory).status;
+
+    /* Others send this first, and leave a second in which the summary can come. */
+    if (status)
+        signal(SIGTERM, SIG_IGN);
+
     bool is_last = leave(keeper, status);
 
     extras_finish(&extras, is_last);
@@ -160,7 +171,7 @@ int job_run(const struct job *job, const struct options *options)
             say_relayed(options, name);
         return status;
     }
-    if (is_last && !job_collect(options, directory, status != 0) && !status)
+    if (is_last && !job_collect(job, options, directory, status != 0) && !status)
         return EXIT_OWN_ERROR;
     if (!is_last && status)
         job_await_summary(directory);

@@ -8,7 +8,7 @@
 
 #include "roll.h"
 
-enum { STEP_US = 10000 };
+enum { STEP_US = 10000, MOST_START_US = 3000000 };
 
 static void add_share(GPtrArray *paths, const GPtrArray *nodes, guint rank, guint size)
 {
@@ -36,8 +36,8 @@ static bool reduce_share(const struct options *options, const GPtrArray *nodes, 
            analysis_reduce(options, (char **)paths->pdata, output);
 }
 
-/* The shares are alike, so the others get twice as long again as rank 0 took, and the timeout. What
- * has not come by then is read here. */
+/* The shares are alike, so the others get twice as long again as rank 0 took, and a moment to
+ * start. What has not come by then is read here. */
 static bool gather(const struct options *options, struct roll *roll, const GPtrArray *nodes,
                    const char *place, guint size)
 {
@@ -45,7 +45,8 @@ static bool gather(const struct options *options, struct roll *roll, const GPtrA
                          rest = g_ptr_array_new();
     gint64 start_us = g_get_monotonic_time();
     bool can_meet = reduce_share(options, nodes, place, 0, size);
-    gint64 deadline_us = 3 * g_get_monotonic_time() - 2 * start_us + options->job_timeout_ns / 1000;
+    gint64 deadline_us = 3 * g_get_monotonic_time() - 2 * start_us +
+                         MIN(options->job_timeout_ns / 1000, MOST_START_US);
 
     for (guint rank = 0; rank < MIN(size, nodes->len); rank++) {
         g_autofree char *partial = g_strdup_printf("%s/%u", place, rank);

@@ -104,7 +104,7 @@ unsigned roll_update(struct roll *roll)
     return steps;
 }
 
-static int compare_ints(const void *a, const void *b)
+int compare_ranks(const void *a, const void *b)
 {
     return COMPARE(*(const int *)a, *(const int *)b);
 }
@@ -123,7 +123,7 @@ GArray *roll_missing(const struct roll *roll)
     for (int rank = 0; rank < roll->size; rank++)
         if (!has_come[rank] && ranks_have(roll->traced_ranks, rank))
             g_array_append_val(missing, rank);
-    g_array_sort(missing, compare_ints);
+    g_array_sort(missing, compare_ranks);
     return missing;
 }
 
@@ -160,7 +160,7 @@ static void note_deaths(const struct roll *roll, int status, GPtrArray *notes)
             if (g_array_index(node->departures, struct departure, i).status == status)
                 g_array_append_val(ranks,
                                    g_array_index(node->departures, struct departure, i).rank);
-    g_array_sort(ranks, compare_ints);
+    g_array_sort(ranks, compare_ranks);
 
     g_autofree char *list = ranks_text(ranks);
     g_autofree char *how = status == STATUS_KILLED

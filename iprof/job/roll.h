@@ -38,6 +38,9 @@ unsigned roll_update(struct roll *roll);
 /* By name. The caller frees the array, but not them. */
 GPtrArray *roll_nodes(const struct roll *roll);
 
+/* Of two ints. */
+int compare_ranks(const void *a, const void *b);
+
 /* Sorted ints: the ranks that should be traced and are on no node that has ended. */
 GArray *roll_missing(const struct roll *roll);
 
