@@ -138,6 +138,14 @@ static int on_poll(struct pollfd *fds, nfds_t count, int timeout_ms)
                                                                     : poll(fds, count, timeout_ms);
 }
 
+/* At exit it cancels its threads, which it has also told to quit. For that glibc loads libgcc_s,
+ * and aborts a program that has no descriptor left. */
+static int on_pthread_cancel(pthread_t thread)
+{
+    (void)thread;
+    return 0;
+}
+
 static void after_fork_in_child(void)
 {
     hidden_files_inherit();
@@ -147,10 +155,19 @@ static void after_fork_in_child(void)
 static void start(const void *caller, const Dl_info *library, int fd)
 {
     static const struct import imports[] = {
-        {"close", on_close},     {"write", on_write},       {"sendmsg", on_sendmsg},
-        {"recvmsg", on_recvmsg}, {"shutdown", on_shutdown}, {"setsockopt", on_setsockopt},
-        {"fcntl", on_fcntl},     {"fcntl64", on_fcntl},     {"mmap", on_mmap},
-        {"mmap64", on_mmap},     {"poll", on_poll},         {0},
+        {"close", on_close},
+        {"write", on_write},
+        {"sendmsg", on_sendmsg},
+        {"recvmsg", on_recvmsg},
+        {"shutdown", on_shutdown},
+        {"setsockopt", on_setsockopt},
+        {"fcntl", on_fcntl},
+        {"fcntl64", on_fcntl},
+        {"mmap", on_mmap},
+        {"mmap64", on_mmap},
+        {"poll", on_poll},
+        {"pthread_cancel", on_pthread_cancel},
+        {0},
     };
     void *handle = dlopen(library->dli_fname, RTLD_LAZY | RTLD_NOLOAD);
 

@@ -1,0 +1,114 @@
+# "Complete" is a promise: each process that loaded a runtime is counted, or named as missing.
+# shellcheck disable=SC2016 # inner shells expand these
+load helpers
+
+CALL=("$WORKLOADS/loader" libOpenCL.so.1 l)
+
+setup() {
+    common_setup
+    needs_backend opencl
+}
+
+teardown() {
+    [[ -z $PUBLIC ]] || rm -r "$PUBLIC"
+}
+
+replay() {
+    iprof -j --analysis-output summary.json -r "$@"
+}
+
+@test "a process that executes itself keeps every life, whatever it is called" {
+    cat >again.py <<'END'
+import ctypes, os, sys
+life = int(sys.argv[1])
+ctypes.CDLL(None).prctl(15, sys.argv[2].encode())
+opencl = ctypes.CDLL("libOpenCL.so.1")
+for _ in range(0 if life == 3 else life):
+    opencl.clFlush(None)
+if life < 12:
+    os.execv(sys.executable, [sys.executable, sys.argv[0], str(life + 1), sys.argv[2]])
+END
+    for name in a-name-of-15-ch ../.a/b; do
+        summarise /usr/bin/python3 again.py 1 "$name"
+        holds 'calls("clFlush") == 75 and .completeness.complete'
+        [[ $(cut -f1 trace/processes | xargs) == "traced traced idle$(printf ' traced%.0s' {4..12}) end" ]]
+        [[ $(sed -n 11p trace/processes) == *'~11-'*'again.py 11 '* ]]
+    done
+}
+
+@test "processes with one number, each in a namespace of its own, are all counted" {
+    unshare -rp true || skip "there are no namespaces"
+    summarise sh -c 'for i in 1 2 3; do unshare -pf $0 "$@" 5 clFlush; done' "$([[ $(id -u) == 0 ]] || echo -Uc)" "${CALL[@]}"
+    holds 'calls("clFlush") == 15 and .completeness.complete'
+    rm -r "$(find trace -name 'loader*' | head -n 1)"
+    replay trace
+    holds 'calls("clFlush") == 10 and (notes | contains("is gone"))'
+}
+
+@test "a child that changes user is named, and one that does so after joining is counted" {
+    needs_root
+    PUBLIC=$(mktemp -d /tmp/iprof-test-XXXXXX)
+    mkdir "$PUBLIC/lib" "$PUBLIC/lib/iprof"
+    cp -r "$BUILD/bin" "$WORKLOADS/loader" "$PUBLIC"
+    cp -r "$BUILD/lib/babeltrace2" "$PUBLIC/lib"
+    cp "$BUILD"/lib/iprof/libiprof-{audit,core,daemon,preload,opencl,runtime-opencl}.so "$PUBLIC/lib/iprof"
+    chmod -R a+rX "$PUBLIC"
+    BIN=$PUBLIC/bin summarise -b cl sh -c '"$@" 2 clFlush; setpriv --reuid 54321 "$@" 5 clFlush' - "$PUBLIC/loader" libOpenCL.so.1 l
+    holds 'calls("clFlush") == 2 and (notes | test("^process [0-9]+ .*l 5 clFlush. could not join.*another user .54321"))'
+    summarise /usr/bin/python3 -c 'import ctypes, os
+opencl = ctypes.CDLL("libOpenCL.so.1")
+if not os.fork():
+    os.setuid(54321), opencl.clFinish(None), os._exit(0)
+os.wait(), os.setuid(54321), opencl.clFlush(None)'
+    holds 'calls("clFlush") == 1 and calls("clFinish") == 0 and (notes | test("another user .54321"))'
+}
+
+@test "a child that cannot join is named with the cause, unless it makes no call" {
+    summarise sh -c 'LTTNG_HOME=/ "$@" 1 clFlush; LTTNG_HOME=/ "$@" 1; ulimit -n 7; "$@" 2 clFlush' - "${CALL[@]}" 3>&- 4>&-
+    holds '.completeness.notes | length == 2 and any(test("l 1 clFlush.*LTTNG_HOME")) and any(test("l 2 clFlush.*out of descriptors"))'
+    [[ $(cut -f1 trace/processes | xargs) == 'untraced idle untraced end' ]]
+}
+
+@test "a child under another iprof is named, with the trace that has its calls" {
+    summarise sh -c '"$@" 1 clFlush; "$0" -j --trace-output inner --analysis-output inner.json "$@" 5 clFlush' "$BIN/iprof" "${CALL[@]}"
+    holds 'calls("clFlush") == 1 and (notes | test("loader ran under another iprof.*/inner instead"))'
+    mv inner.json summary.json
+    holds 'calls("clFlush") == 5 and .completeness.complete'
+}
+
+@test "a trace that has lost a process's directory, its files or its list is partial" {
+    summarise sh -c '"$@" 1 clFlush; "$@" 2 clFlush' - "${CALL[@]}"
+    local second loss
+    second=$(awk -F'\t' '/l 2 clFlush/ { print $3 }' trace/processes)
+    for loss in "$second" "$second/*" "$second/index $second/events_0" "$second/index $second/metadata" 'host-*'; do
+        rm -rf copy && cp -r trace copy
+        # shellcheck disable=SC2086 # patterns
+        (cd copy && rm -r $loss)
+        for reader in direct stock; do
+            replay copy --reader=$reader
+            holds '(.completeness.complete | not) and (notes | test("events of process [0-9]+ .*l 2 clFlush. are missing"))'
+        done
+    done
+    for loss in 'rm' 'sed -i $d'; do
+        rm -rf copy && cp -r trace copy
+        $loss copy/processes
+        replay copy
+        holds 'calls("clFlush") == 3 and (notes | contains("unknown whether every process is there"))'
+    done
+}
+
+@test "processes that are killed while they join damage nothing" {
+    # Each is killed a little later than the last, until several have got as far as their call.
+    summarise /usr/bin/python3 -c 'import ctypes, os, select, signal, time
+flush = ctypes.CDLL("libOpenCL.so.1").clFlush
+finished, delay_s = 0, 0.0003
+while finished < 5:
+    done, say_done = os.pipe()
+    if not (child := os.fork()):
+        flush(None), os.write(say_done, b"."), signal.pause()
+    finished += len(select.select([done], [], [], delay_s)[0])
+    os.kill(child, signal.SIGKILL), os.wait(), time.sleep(0.01)
+    delay_s *= 1.08'
+    holds 'calls("clFlush") >= 5 and .completeness.damaged_streams == 0 and (notes | test("metadata|no directory") | not)'
+    babeltrace2 trace >/dev/null
+}

@@ -1,0 +1,64 @@
+# Processes that join and leave in crowds, daemons that stop serving, and ranks that never report.
+# shellcheck disable=SC2016,SC2153,SC2154 # inner shells expand these, and bats and cluster.bash set those
+load helpers
+load cluster
+load joining
+
+setup() {
+    common_setup
+    needs_backend opencl
+}
+
+teardown() {
+    [[ -z $PUBLIC ]] || rm -r "$PUBLIC"
+    eventually nothing_runs
+}
+
+@test "200 processes that join while others leave lose nothing" {
+    run_crowd
+}
+
+@test "a daemon with one thread asleep for ever is seen, and the program goes on" {
+    # In the consumer's data and command threads, and the session daemon's that take a connection,
+    # admit a process and register an event.
+    local -A daemons=([lttng_ust_ctl_put_next_subbuf]=consumer [lttng_ust_ctl_create_stream]=consumer
+        [lttng_ust_ctl_recv_reg_msg]=session [lttng_ust_ctl_register_done]=session [lttng_ust_ctl_reply_register_event]=session)
+    local function pids=()
+    PUBLIC=$(mktemp -d /tmp/iprof-test-XXXXXX) # where the daemons' user can reach it
+    for function in "${!daemons[@]}"; do
+        cc -shared -fPIC "-DHANG_IN=$function" "$SOURCE/tests/drivers/daemon_hang.c" -o "$PUBLIC/$function.so"
+        printf '#!/bin/sh\nLD_PRELOAD="$LD_PRELOAD $0.so" exec lttng-sessiond "$@"\n' >"$PUBLIC/$function"
+    done
+    chmod -R a+rx "$PUBLIC"
+    for function in "${!daemons[@]}"; do
+        LTTNG_SESSIOND_PATH=$PUBLIC/$function iprof -j --analysis-output "$function.json" \
+            taskset -c 0 "$WORKLOADS/loader" libOpenCL.so.1 l 1000000 clFlush >"$function.txt" 3>&- &
+        pids+=($!)
+    done
+    for function in "${pids[@]}"; do
+        wait "$function"
+    done
+    for function in "${!daemons[@]}"; do
+        [[ $(wc -l <"$function.txt") == 1000000 ]]
+        cp "$function.json" summary.json
+        holds "notes | contains(\"${daemons[$function]} daemon was stuck\")"
+    done
+}
+
+@test "a rank that is not under iprof is not waited for once it has ended" {
+    write_calls
+    # It would otherwise be, for longer than the launcher may take.
+    mpich 1 "$BIN/iprof" --job-timeout 1000s -j ./calls : -n 2 ./calls >summary.json
+    holds 'calls("clFlush") == 10 and .completeness.missing_ranks == ["1-2"]'
+}
+
+@test "after MPI_Abort under either launcher, the user has the trace's path" {
+    local mpi path
+    for mpi in mpich openmpi; do
+        build_mpi_work $mpi
+        run ! --separate-stderr $mpi 2 "$BIN/iprof" ./mpi_work abort
+        path=$(sed -n 's/^iprof: the trace is in //p' <<<"$stderr")
+        [[ -f $path/iprof.json ]]
+        eventually nothing_runs
+    done
+}
