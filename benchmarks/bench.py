@@ -14,6 +14,7 @@ PARTS = (
     recording.launches,
     recording.stacks,
     recording.start_up,
+    recording.short_processes,
     recording.programs,
     analysis.reading,
     analysis.streams,

@@ -105,6 +105,23 @@ def start_up() -> None:
     compare("A whole run of five calls", ours, baseline, "s", "0.6")
 
 
+def short_processes() -> None:
+    """What each adds to the whole run, its summary included, and to the trace."""
+    count = 200
+    for api, call in (("cl", "libOpenCL.so.1 l 1 clFlush"), ("cuda", "libcuda.so.1 l 1 cuInit")):
+        if api == "cuda" and not (BUILD / "lib/iprof/libiprof-cuda.so").exists():
+            continue
+        loop = ["sh", "-c", f"for i in $(seq {count}); do {BUILD}/tests/loader {call}; done"]
+        added_ms, sizes_kb = [], []
+        for _ in range(ROUNDS):
+            with scratch() as directory:
+                ours = seconds(["env", f"IPROF_TRACES={directory}", IPROF, *loop])
+                added_ms.append(1000 * (ours - seconds(loop)) / count)
+                sizes_kb.append(_first(run(["du", "-sB1", str(directory)])) / 1000 / count)
+        report(f"Each of {count} short processes in turn: {api}", added_ms, "ms", "20 ms")
+        report("Its part of the trace", sizes_kb, "kB", "100 kB")
+
+
 def _timed(program: str) -> Command:
     return ["bash", "-c", f"TIMEFORMAT=%R; {{ time {program} &>/dev/null; }} 2>&1"]
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "clock.h"
+#include "interceptors/preload/sparse_rings.h"
 #include "settings.h"
 
 enum {
@@ -80,6 +81,8 @@ void iprof_make_way(void)
     static int64_t last_look_ns;
     int64_t now_ns = iprof_now_ns();
 
+    if (iprof_fill_busy_rings)
+        iprof_fill_busy_rings();
     if (iprof_wants(IPROF_LOSSY) || now_ns - LOAD(last_look_ns) < LOOK_PERIOD_NS)
         return;
     for (struct iprof_writer *writer = iprof_writers(); writer; writer = writer->next)

@@ -20,9 +20,11 @@
 #include "hidden_files.h"
 #include "imports.h"
 #include "interceptors/common/process_log.h"
+#include "sparse_rings.h"
 
 static int (*next_add)(int fd);
 static void *library_start; /* of liblttng-ust, if its calls are replaced */
+static int last_alias;      /* a ring is mapped just after its wake-up pipe has come */
 static bool is_cut_off;     /* or has not joined yet, as in the child of a fork */
 
 static void notice_failure(void)
@@ -63,6 +65,7 @@ static ssize_t on_write(int alias, const void *data, size_t size)
 
     if (done < 0 && errno == EBADF && hidden_file_by_alias(alias))
         notice_failure();
+    sparse_ring_is_busy(alias);
     return done;
 }
 
@@ -116,14 +119,24 @@ static int on_fcntl(int alias, int command, ...)
     return ON_FILE(alias, fcntl(fd, command, argument));
 }
 
-/* iprof's daemons make sparse ring buffers, which MAP_POPULATE would fill. */
+/* MAP_POPULATE would fill a sparse ring buffer. */
 static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
     struct stat status;
+    bool is_sparse =
+        flags & MAP_POPULATE && !fstat(fd, &status) && status.st_blocks * 512 < status.st_size;
+    void *start =
+        mmap(address, size, protection, is_sparse ? flags & ~MAP_POPULATE : flags, fd, offset);
 
-    if (flags & MAP_POPULATE && !fstat(fd, &status) && status.st_blocks * 512 < status.st_size)
-        flags &= ~MAP_POPULATE;
-    return mmap(address, size, protection, flags, fd, offset);
+    if (is_sparse && start != MAP_FAILED)
+        sparse_ring_add(last_alias, start, size);
+    return start;
+}
+
+static int on_munmap(void *start, size_t size)
+{
+    sparse_ring_remove(start);
+    return munmap(start, size);
 }
 
 static void *on_mmap(void *address, size_t size, int protection, int flags, int alias, off_t offset)
@@ -149,6 +162,7 @@ static int on_pthread_cancel(pthread_t thread)
 static void after_fork_in_child(void)
 {
     hidden_files_inherit();
+    sparse_rings_forget();
     is_cut_off = true;
 }
 
@@ -165,6 +179,7 @@ static void start(const void *caller, const Dl_info *library, int fd)
         {"fcntl64", on_fcntl},
         {"mmap", on_mmap},
         {"mmap64", on_mmap},
+        {"munmap", on_munmap},
         {"poll", on_poll},
         {"pthread_cancel", on_pthread_cancel},
         {0},
@@ -198,5 +213,6 @@ int lttng_ust_add_fd_to_tracker(int fd)
         return next_add(fd);
     if (S_ISSOCK(status.st_mode))
         __atomic_store_n(&is_cut_off, false, __ATOMIC_RELAXED);
-    return next_add(hidden_file_add(fd));
+    last_alias = hidden_file_add(fd);
+    return next_add(last_alias);
 }
