@@ -63,7 +63,7 @@ int openat(int directory, const char *path, int flags, ...)
 
     va_end(arguments);
     if (own)
-        return is_metadata(own) ? NEXT(openat)(AT_FDCWD, own, flags, mode)
+        return is_metadata(own) ? NEXT(openat)(AT_FDCWD, own, flags | EARLY_METADATA_FLAGS, mode)
                                 : memfd_create("iprof-ring", MFD_CLOEXEC);
     if (flags & O_TRUNC && is_metadata(path) && shared_page->writes_metadata_early &&
         !fstatat(directory, path, &status, 0))

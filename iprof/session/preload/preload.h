@@ -18,6 +18,9 @@
         next;                                                                   \
     })
 
+/* files.c opens a process's metadata with these, and writes.c knows it by them. */
+#define EARLY_METADATA_FLAGS (O_APPEND | O_NONBLOCK)
+
 #pragma GCC visibility push(hidden)
 
 /* Never NULL. */
@@ -25,6 +28,9 @@ extern struct shared_page *shared_page;
 
 /* Tells the guardian that this thread is not stuck. */
 void beat(void);
+
+/* Whether this thread is making a ring in that file, which needs no zeroes written. */
+bool is_sparse_ring(int fd);
 
 #pragma GCC visibility pop
 

@@ -13,6 +13,8 @@
 
 #include "preload.h"
 
+enum { METADATA_PACKET_BYTES = 32 * 1024 };
+
 struct charge {
     const void *channel;
     uint64_t size_bytes;
@@ -25,7 +27,7 @@ static uint64_t used_bytes;
 static __thread const int *sparse_fds; /* of the channel that this thread is making */
 static __thread int sparse_count;
 
-static bool is_sparse(int fd)
+bool is_sparse_ring(int fd)
 {
     for (int i = 0; i < sparse_count; i++)
         if (sparse_fds[i] == fd)
@@ -33,24 +35,10 @@ static bool is_sparse(int fd)
     return false;
 }
 
-ssize_t write(int fd, const void *data, size_t size)
-{
-    if (is_sparse(fd))
-        return (ssize_t)size;
-
-    ssize_t done = NEXT(write)(fd, data, size);
-
-    beat();
-    /* Not the few bytes with which the threads wake each other. */
-    if (done > (ssize_t)(2 * sizeof(void *)))
-        __atomic_add_fetch(&shared_page->progress, 1, __ATOMIC_RELAXED);
-    return done;
-}
-
 void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    return NEXT(mmap)(address, size, protection, is_sparse(fd) ? flags & ~MAP_POPULATE : flags, fd,
-                      offset);
+    return NEXT(mmap)(address, size, protection, is_sparse_ring(fd) ? flags & ~MAP_POPULATE : flags,
+                      fd, offset);
 }
 
 static bool make_anonymous(int fd)
@@ -87,6 +75,9 @@ static void add_charge(const void *channel, uint64_t size_bytes)
 struct lttng_ust_ctl_consumer_channel *lttng_ust_ctl_create_channel(
     struct lttng_ust_ctl_consumer_channel_attr *attributes, const int *fds, int count)
 {
+    /* A process's metadata then passes in one packet, while the next process waits to join. */
+    if (attributes->type == LTTNG_UST_ABI_CHAN_METADATA && shared_page->writes_metadata_early)
+        attributes->subbuf_size = METADATA_PACKET_BYTES;
     /* A process learns its buffers' layout from the buffers themselves. */
     if (shared_page->ring_budget_bytes)
         attributes->num_subbuf = packets_within(

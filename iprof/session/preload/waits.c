@@ -67,24 +67,33 @@ static long patience_ms(int fd, pid_t *pid)
 
 /* The session daemon serves one process at a time, and would wait as long for one that is stopped
  * or gone as for one that is short of CPU. */
-ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+static bool await_process(int fd)
 {
     pid_t pid = 0;
-    long most_ms = flags & MSG_DONTWAIT ? 0 : patience_ms(fd, &pid);
+    long most_ms = patience_ms(fd, &pid);
 
     for (long waited_ms = LOOK_PERIOD_MS;
          most_ms && !poll(&(struct pollfd){fd, POLLIN, 0}, 1, LOOK_PERIOD_MS);
          waited_ms += LOOK_PERIOD_MS) {
         /* The threads that wait for this one are not stuck either. */
         __atomic_add_fetch(&shared_page->progress, 1, __ATOMIC_RELAXED);
-        if (waited_ms >= most_ms || !will_answer(pid, waited_ms)) {
-            errno = EAGAIN;
-            return -1;
-        }
+        if (waited_ms >= most_ms || !will_answer(pid, waited_ms))
+            return false;
     }
+    return true;
+}
 
-    ssize_t done = NEXT(recvmsg)(fd, message, flags);
+ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+{
+    bool is_plain = !(flags & (MSG_DONTWAIT | MSG_WAITALL));
+    ssize_t done = NEXT(recvmsg)(fd, message, is_plain ? flags | MSG_DONTWAIT : flags);
 
+    if (is_plain && done < 0 && errno == EAGAIN) {
+        if (await_process(fd))
+            done = NEXT(recvmsg)(fd, message, flags);
+        else
+            errno = EAGAIN;
+    }
     beat();
     return done;
 }
