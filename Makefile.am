@@ -23,6 +23,7 @@ clean-local:
 	rm -rf generated
 
 include interceptors/local.am
+include interceptors/preload/local.am
 include plugins/local.am
 include iprof/local.am
 include scripts/local.am

@@ -104,6 +104,14 @@ const char *elf_soname(const struct elf_file *file)
     return offset ? string(file, offset) : "";
 }
 
+const char *elf_needed(const struct elf_file *file, size_t index)
+{
+    for (size_t i = 0; i < file->dynamic_count && file->dynamic[i].d_tag != DT_NULL; i++)
+        if (file->dynamic[i].d_tag == DT_NEEDED && index-- == 0)
+            return string(file, file->dynamic[i].d_un.d_val);
+    return NULL;
+}
+
 bool elf_needs_static_storage(const struct elf_file *file)
 {
     return dynamic_value(file, DT_FLAGS) & DF_STATIC_TLS;

@@ -5,6 +5,8 @@
 #include <link.h>
 #include <stdbool.h>
 
+#pragma GCC visibility push(hidden)
+
 enum elf_kind {
     ELF_UNREADABLE, /* absent, or no ELF file */
     ELF_FOREIGN,    /* of another word size or machine */
@@ -27,6 +29,9 @@ void elf_close(struct elf_file *file);
 /* "" if it has none. */
 const char *elf_soname(const struct elf_file *file);
 
+/* The libraries that it is linked to, from 0 on; then NULL. */
+const char *elf_needed(const struct elf_file *file, size_t index);
+
 /* Whether its code takes thread-local variables to lie at fixed offsets from the thread. */
 bool elf_needs_static_storage(const struct elf_file *file);
 
@@ -37,5 +42,7 @@ bool elf_uses_storage_of(const struct elf_file *file, const struct elf_file *lib
 
 /* The names of the versions that it defines, from 0 on; then NULL. */
 const char *elf_symbol_version(const struct elf_file *file, size_t index);
+
+#pragma GCC visibility pop
 
 #endif

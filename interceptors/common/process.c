@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "interceptors/preload/endings.h"
+#include "interceptors/preload/executions.h"
 #include "joining.h"
 #include "own_threads.h"
 #include "proc.h"
@@ -173,6 +174,8 @@ __attribute__((constructor)) static void load(void)
     tracepoint_disable_destructors();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     iprof_process_log_open();
+    if (iprof_watch_executions)
+        iprof_watch_executions(end_totals);
     if (iprof_watch_endings)
         iprof_watch_endings((struct iprof_endings){iprof_exit_with_last_thread, leave_tracepoint});
 }

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "proc.h"
@@ -34,14 +35,11 @@ void iprof_read_command(char *command, size_t room)
             command[i] = ' ';
 }
 
-bool iprof_process_log(enum iprof_step step, const char *reason)
+static bool add_entry(enum iprof_step step, char *command, const char *reason)
 {
-    char command[MOST_COMMAND_BYTES + 1], text[512], path[sizeof(directory) + 64];
+    char text[512], path[sizeof(directory) + 64];
     struct timespec now;
 
-    if (!*directory)
-        return false;
-    iprof_read_command(command, sizeof(command));
     for (char *c = command; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = ' ';
@@ -51,4 +49,24 @@ bool iprof_process_log(enum iprof_step step, const char *reason)
              (unsigned long long)now.tv_sec * 1000000000 + (unsigned long long)now.tv_nsec,
              getpid(), step);
     return !symlink(text, path);
+}
+
+bool iprof_process_log(enum iprof_step step, const char *reason)
+{
+    char command[MOST_COMMAND_BYTES + 1];
+
+    if (!*directory)
+        return false;
+    iprof_read_command(command, sizeof(command));
+    return add_entry(step, command, reason);
+}
+
+void iprof_process_log_escape(const char *program, const char *reason)
+{
+    char command[MOST_COMMAND_BYTES + 1];
+    size_t length = strlen(program);
+
+    snprintf(command, sizeof(command), "%s",
+             program + (length > MOST_COMMAND_BYTES ? length - MOST_COMMAND_BYTES : 0));
+    add_entry(IPROF_STEP_ESCAPES, command, reason);
 }

@@ -18,7 +18,8 @@ enum iprof_step {
     IPROF_STEP_LOADED = 'l',   /* it has a runtime, and is about to join the session */
     IPROF_STEP_TRACED = 't',   /* it makes its first call, and has joined */
     IPROF_STEP_UNTRACED = 'u', /* it makes its first call, and has not. */
-    IPROF_STEP_CUT_OFF = 'c',  /* it has lost its connection */
+    IPROF_STEP_ESCAPES = 'e', /* it starts a program, named in the command's place, without iprof */
+    IPROF_STEP_CUT_OFF = 'c', /* it has lost its connection */
 };
 
 #pragma GCC visibility push(hidden) /* two libraries have a copy each */
@@ -28,6 +29,9 @@ const char *iprof_process_log_open(void);
 
 /* `reason` may be NULL. Returns whether the entry was made. */
 bool iprof_process_log(enum iprof_step step, const char *reason);
+
+/* The process is about to start a program that iprof cannot follow. */
+void iprof_process_log_escape(const char *program, const char *reason);
 
 /* The process's arguments, with spaces between them, as far as they fit. */
 void iprof_read_command(char *command, size_t room);

@@ -64,7 +64,9 @@ static void add_step(GPtrArray *lives, GHashTable *latest, int pid, enum iprof_s
             life->step = step;
         return;
     }
-    if (!life || life->step != IPROF_STEP_LOADED || step == IPROF_STEP_LOADED) {
+    if (step == IPROF_STEP_ESCAPES) {
+        g_ptr_array_add(lives, life = g_new0(struct life, 1));
+    } else if (!life || life->step != IPROF_STEP_LOADED || step == IPROF_STEP_LOADED) {
         g_ptr_array_add(lives, life = g_new0(struct life, 1));
         g_hash_table_insert(latest, GINT_TO_POINTER(pid), life);
     }
@@ -219,6 +221,8 @@ static char *describe_loss(const struct life *life, bool are_any_lost, bool has_
 {
     if (life->step == IPROF_STEP_UNTRACED)
         return g_strdup_printf("could not join the session and was not traced: %s", life->reason);
+    if (life->step == IPROF_STEP_ESCAPES)
+        return g_strdup_printf("was not traced: %s", life->reason);
     if (has_events(life) && !life->directory && are_any_lost)
         return g_strdup("made calls, and the trace has no directory under its number");
     if (life->step == IPROF_STEP_CUT_OFF && !has_problem)
@@ -254,10 +258,10 @@ static void note_losses(const struct session *session, const GPtrArray *lives, g
 
 static const char *state_of(const struct life *life)
 {
-    return life->step == IPROF_STEP_TRACED     ? "traced"
-           : life->step == IPROF_STEP_UNTRACED ? "untraced"
-           : life->step == IPROF_STEP_CUT_OFF  ? "cut-off"
-                                               : "idle";
+    return life->step == IPROF_STEP_TRACED    ? "traced"
+           : life->step == IPROF_STEP_LOADED  ? "idle"
+           : life->step == IPROF_STEP_CUT_OFF ? "cut-off"
+                                              : "untraced";
 }
 
 void accounts_settle(const struct session *session, bool has_problem)

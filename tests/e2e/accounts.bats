@@ -34,6 +34,8 @@ END
         [[ $(cut -f1 trace/processes | xargs) == "traced traced idle$(printf ' traced%.0s' {4..12}) end" ]]
         [[ $(sed -n 11p trace/processes) == *'~11-'*'again.py 11 '* ]]
     done
+    summarise -m summary /usr/bin/python3 again.py 10 counted
+    holds 'calls("clFlush") == 33 and .completeness.complete'
 }
 
 @test "processes with one number, each in a namespace of its own, are all counted" {
@@ -55,6 +57,9 @@ END
     chmod -R a+rX "$PUBLIC"
     BIN=$PUBLIC/bin summarise -b cl sh -c '"$@" 2 clFlush; setpriv --reuid 54321 "$@" 5 clFlush' - "$PUBLIC/loader" libOpenCL.so.1 l
     holds 'calls("clFlush") == 2 and (notes | test("^process [0-9]+ .*l 5 clFlush. could not join.*another user .54321"))'
+    chmod go-rx "$PUBLIC/lib"
+    BIN=$PUBLIC/bin summarise -b cl setpriv --reuid 54321 "$PUBLIC/loader" libOpenCL.so.1 l 5 clFlush
+    holds 'notes | test("/loader. was not traced: it cannot read iprof.s libraries")'
     summarise /usr/bin/python3 -c 'import ctypes, os
 opencl = ctypes.CDLL("libOpenCL.so.1")
 if not os.fork():
@@ -67,6 +72,40 @@ os.wait(), os.setuid(54321), opencl.clFlush(None)'
     summarise sh -c 'LTTNG_HOME=/ "$@" 1 clFlush; LTTNG_HOME=/ "$@" 1; ulimit -n 7; "$@" 2 clFlush' - "${CALL[@]}" 3>&- 4>&-
     holds '.completeness.notes | length == 2 and any(test("l 1 clFlush.*LTTNG_HOME")) and any(test("l 2 clFlush.*out of descriptors"))'
     [[ $(cut -f1 trace/processes | xargs) == 'untraced idle untraced end' ]]
+}
+
+@test "a program that links a runtime and loses iprof's variables is named, however it is started" {
+    cat >starts.c <<'END'
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#define START(call) if (!vfork()) call, _exit(1); if (wait(&status) < 0 || status) return 1
+int main(int argc, char **argv) {
+    int status;
+    char *none[] = {0}, *words[] = {argv[1], "-l", 0};
+    START(execve(argv[2], words, none));
+    START(execle(argv[2], argv[1], "-l", (char *)0, none));
+    START(execvpe(argv[1], words, none));
+    if (posix_spawn(0, argv[2], 0, 0, words, none) || posix_spawnp(0, argv[1], 0, 0, words, none)) return 1;
+    while (wait(0) > 0) {}
+    unsetenv("LD_AUDIT");
+    START(execv(argv[2], words));
+    START(execvp(argv[1], words));
+    START(execl(argv[2], argv[1], "-l", (char *)0));
+    START(execlp(argv[1], argv[1], "-l", (char *)0));
+}
+END
+    cc -D_GNU_SOURCE starts.c -o starts
+    is_unchanged ./starts echo /bin/echo
+    [[ $(grep -cx -- -l traced.txt) == 9 ]]
+    holds .completeness.complete
+    printf 'int main(int n, char **v) { return n != 2; }' | cc -x c - -Wl,--no-as-needed -lOpenCL -o linked
+    PATH=$PWD:$PATH summarise ./starts linked ./linked
+    holds 'notes | test("linked. was not traced: it was given an environment without")'
+    [[ $(grep -c ^untraced trace/processes) == 9 ]]
+    PATH=$PWD:$PATH summarise -b mpi ./starts linked ./linked
+    holds .completeness.complete
 }
 
 @test "a child under another iprof is named, with the trace that has its calls" {
