@@ -15,7 +15,7 @@
 /* LTTng needs two descriptors for each CPU, and a few more. */
 static bool lacks_descriptors(void)
 {
-    long needed = 4 + 2 * sysconf(_SC_NPROCESSORS_CONF);
+    long needed = 8 + 2 * sysconf(_SC_NPROCESSORS_CONF);
     struct rlimit limit;
 
     if (getrlimit(RLIMIT_NOFILE, &limit))

@@ -118,7 +118,7 @@ int hidden_file_add(int fd)
     return fd;
 }
 
-static void close_file(struct hidden_file *file)
+void hidden_file_close(struct hidden_file *file)
 {
     int fd = __atomic_exchange_n(&file->fd, -1, __ATOMIC_SEQ_CST);
 
@@ -128,7 +128,7 @@ static void close_file(struct hidden_file *file)
 
 void hidden_file_remove(struct hidden_file *file)
 {
-    close_file(file);
+    hidden_file_close(file);
     STORE(file->alias, 0);
 }
 
@@ -161,7 +161,7 @@ void hidden_files_inherit(void)
     for (struct hidden_file *file = files; file < files + used_slots; file++) {
         file->users = 0;
         if (file->alias && file->is_socket)
-            close_file(file);
+            hidden_file_close(file);
     }
 }
 

@@ -30,7 +30,8 @@ int hidden_file_add(int fd);
 struct hidden_file *hidden_file_by_alias(int alias);
 struct hidden_file *hidden_file_by_fd(int fd);
 
-/* Closes it. */
+/* Both close it, and the second frees its alias. */
+void hidden_file_close(struct hidden_file *file);
 void hidden_file_remove(struct hidden_file *file);
 
 /* The descriptor, which stays the file's until hidden_file_done. It is -1 if the program has closed

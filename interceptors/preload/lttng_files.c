@@ -22,6 +22,9 @@
 #include "interceptors/common/process_log.h"
 #include "sparse_rings.h"
 
+enum { MOST_CONNECTIONS = 8 }; /* a join makes two, to each of two daemons */
+
+static int connections;
 static int (*next_add)(int fd);
 static void *library_start; /* of liblttng-ust, if its calls are replaced */
 static int last_alias;      /* a ring is mapped just after its wake-up pipe has come */
@@ -97,6 +100,21 @@ static ssize_t on_recvmsg(int alias, struct msghdr *message, int flags)
     }
 }
 
+/* After a join that failed halfway, as for lack of descriptors, it tries again at once, and keeps
+ * the program waiting until its timeout. A refusal ends that. */
+static int on_connect(int fd, const struct sockaddr *address, socklen_t size)
+{
+    if (iprof_process_log_open() &&
+        __atomic_load_n(&connections, __ATOMIC_RELAXED) >= MOST_CONNECTIONS) {
+        errno = ECONNREFUSED;
+        return -1;
+    }
+    if (connect(fd, address, size))
+        return -1;
+    __atomic_add_fetch(&connections, 1, __ATOMIC_RELAXED);
+    return 0;
+}
+
 static int on_shutdown(int alias, int how)
 {
     return ON_FILE(alias, shutdown(fd, how));
@@ -119,29 +137,28 @@ static int on_fcntl(int alias, int command, ...)
     return ON_FILE(alias, fcntl(fd, command, argument));
 }
 
-/* MAP_POPULATE would fill a sparse ring buffer. */
-static void *map(void *address, size_t size, int protection, int flags, int fd, off_t offset)
-{
-    struct stat status;
-    bool is_sparse =
-        flags & MAP_POPULATE && !fstat(fd, &status) && status.st_blocks * 512 < status.st_size;
-    void *start =
-        mmap(address, size, protection, is_sparse ? flags & ~MAP_POPULATE : flags, fd, offset);
-
-    if (is_sparse && start != MAP_FAILED)
-        sparse_ring_add(last_alias, start, size);
-    return start;
-}
-
 static int on_munmap(void *start, size_t size)
 {
     sparse_ring_remove(start);
     return munmap(start, size);
 }
 
+/* MAP_POPULATE would fill a sparse ring buffer. Once that is mapped, its file has no further use.
+ */
 static void *on_mmap(void *address, size_t size, int protection, int flags, int alias, off_t offset)
 {
-    return ON_FILE(alias, map(address, size, protection, flags, fd, offset));
+    struct hidden_file *ring = flags & MAP_POPULATE ? hidden_file_by_alias(alias) : NULL;
+    struct stat status;
+    bool is_sparse =
+        ring && !ON_FILE(alias, fstat(fd, &status)) && status.st_blocks * 512 < status.st_size;
+    void *start = ON_FILE(alias, mmap(address, size, protection,
+                                      is_sparse ? flags & ~MAP_POPULATE : flags, fd, offset));
+
+    if (is_sparse && start != MAP_FAILED) {
+        sparse_ring_add(last_alias, start, size);
+        hidden_file_close(ring);
+    }
+    return start;
 }
 
 /* Its sleep while a ring buffer is full. Nobody will empty one that it cannot wake anybody for. */
@@ -164,6 +181,7 @@ static void after_fork_in_child(void)
     hidden_files_inherit();
     sparse_rings_forget();
     is_cut_off = true;
+    connections = 0;
 }
 
 static void start(const void *caller, const Dl_info *library, int fd)
@@ -181,6 +199,7 @@ static void start(const void *caller, const Dl_info *library, int fd)
         {"mmap64", on_mmap},
         {"munmap", on_munmap},
         {"poll", on_poll},
+        {"connect", on_connect},
         {"pthread_cancel", on_pthread_cancel},
         {0},
     };

@@ -69,7 +69,7 @@ os.wait(), os.setuid(54321), opencl.clFlush(None)'
 }
 
 @test "a child that cannot join is named with the cause, unless it makes no call" {
-    summarise sh -c 'LTTNG_HOME=/ "$@" 1 clFlush; LTTNG_HOME=/ "$@" 1; ulimit -n 7; "$@" 2 clFlush' - "${CALL[@]}" 3>&- 4>&-
+    summarise sh -c 'LTTNG_HOME=/ "$@" 1 clFlush; LTTNG_HOME=/ "$@" 1; ulimit -n 7; LTTNG_UST_REGISTER_TIMEOUT=-1 "$@" 2 clFlush' - "${CALL[@]}" 3>&- 4>&-
     holds '.completeness.notes | length == 2 and any(test("l 1 clFlush.*LTTNG_HOME")) and any(test("l 2 clFlush.*out of descriptors"))'
     [[ $(cut -f1 trace/processes | xargs) == 'untraced idle untraced end' ]]
 }

@@ -32,14 +32,13 @@ teardown() {
     chmod -R a+rx "$PUBLIC"
     for function in "${!daemons[@]}"; do
         LTTNG_SESSIOND_PATH=$PUBLIC/$function iprof -j --analysis-output "$function.json" \
-            taskset -c 0 "$WORKLOADS/loader" libOpenCL.so.1 l 1000000 clFlush >"$function.txt" 3>&- &
+            taskset -c 0 "$WORKLOADS/opencl_unruly" flood 1 1000000 3>&- &
         pids+=($!)
     done
     for function in "${pids[@]}"; do
         wait "$function"
     done
     for function in "${!daemons[@]}"; do
-        [[ $(wc -l <"$function.txt") == 1000000 ]]
         cp "$function.json" summary.json
         holds "notes | contains(\"${daemons[$function]} daemon was stuck\")"
     done

@@ -36,7 +36,7 @@ except OSError:
 }
 
 @test "any number can be duplicated onto, and gets no stray byte, under any limit" {
-    local how size taken least=$((4 + 2 * $(getconf _NPROCESSORS_CONF)))
+    local how size taken least=$((4 + $(getconf _NPROCESSORS_CONF)))
     for how in dup2:4000 dup3:$((20 + 4 * least)) spawn:4000; do
         summarise prlimit "--nofile=${how#*:}" /usr/bin/python3 "$SOURCE/tests/workloads/descriptors.py" "${how%:*}" 40000 >output.txt
         read -r size taken <output.txt
@@ -87,18 +87,18 @@ print((room.f_blocks - room.f_bfree) * room.f_frsize)' >used
     echo 'MemAvailable: 2097152 kB' >meminfo
     unshare -rm true || skip "there are no mount namespaces"
     "${LIMIT[@]}" unshare -rm sh -c 'mount -t tmpfs none /dev/shm && mount --bind meminfo /proc/meminfo && exec "$@"' sh \
-        "$BIN/iprof" -j --analysis-output summary.json /usr/bin/python3 -c 'import ctypes, glob, os
+        "$BIN/iprof" -j --analysis-output summary.json /usr/bin/python3 -c 'import ctypes, os, re
 flush = ctypes.CDLL("libOpenCL.so.1").clFlush
 (ready, has_called), (hold, release) = os.pipe(), os.pipe()
 for _ in range(40):
     if not os.fork():
         os.close(release), flush(None)
-        rings = [os.stat(p) for p in glob.glob("/proc/self/fd/*") if "iprof-ring" in os.path.realpath(p)]
-        print(sum(r.st_size for r in rings), max(r.st_blocks for r in rings) * 512, flush=True)
+        rings = re.findall(r"iprof-ring.*\nSize: +(\d+)[^/]*?Rss: +(\d+)", open("/proc/self/smaps").read())
+        print(sum(int(size) for size, _ in rings), max(int(used) for _, used in rings), flush=True)
         os.write(has_called, b"."), os.read(hold, 1), os._exit(0)
     os.read(ready, 1)' >rings
-    awk 'NR == 1 { first = $1 } { all += $1; if ($2 > 512 * 1024) is_full = 1 }
-        END { exit !(NR == 40 && !is_full && $1 < first && all < 512 * 2 ^ 20) }' rings
+    awk 'NR == 1 { first = $1 } { all += $1; if ($2 > 512) is_full = 1 }
+        END { exit !(NR == 40 && !is_full && $1 < first && all < 512 * 1024) }' rings
     holds 'calls("clFlush") == 40 and .completeness.complete'
 }
 
