@@ -143,10 +143,25 @@ static int on_munmap(void *start, size_t size)
     return munmap(start, size);
 }
 
+/* It waits for a daemon on a page of a file in /dev/shm. If that is full, the first look would kill
+ * the program with SIGBUS. */
+static void *map_wait_page(size_t size, int fd)
+{
+    void *page = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
+    struct stat status;
+
+    if (page == MAP_FAILED || fstat(fd, &status) || status.st_blocks)
+        return page;
+    return mmap(page, size, PROT_READ, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
 /* MAP_POPULATE would fill a sparse ring buffer. Once that is mapped, its file has no further use.
  */
 static void *on_mmap(void *address, size_t size, int protection, int flags, int alias, off_t offset)
 {
+    if (protection == PROT_READ && flags == MAP_SHARED && size == (size_t)getpagesize())
+        return map_wait_page(size, alias);
+
     struct hidden_file *ring = flags & MAP_POPULATE ? hidden_file_by_alias(alias) : NULL;
     struct stat status;
     bool is_sparse =

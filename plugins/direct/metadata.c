@@ -106,6 +106,14 @@ static bool parse_clock(struct parser *p, GHashTable *values)
     return p->has_clock;
 }
 
+/* In a process that registered its events before it joined, they come before their stream. */
+static GPtrArray *types_of(struct channel *channel)
+{
+    if (!channel->types)
+        channel->types = g_ptr_array_new();
+    return channel->types;
+}
+
 static bool parse_stream(struct parser *p, GHashTable *values)
 {
     struct field fields[MOST_FIELDS];
@@ -134,7 +142,7 @@ static bool parse_stream(struct parser *p, GHashTable *values)
             channel.tid_offset = (int)channel.context_size;
         channel.context_size += (size_t)f->size * f->count;
     }
-    channel.types = g_ptr_array_new();
+    channel.types = types_of(&p->metadata->channels[id]);
     p->metadata->channels[id] = channel;
     return true;
 }
@@ -148,12 +156,11 @@ static bool parse_event(struct parser *p, GHashTable *values)
 
     if (!name || !get_number(values, "id", 0, UINT16_MAX - 1, &id) ||
         !get_number(values, "stream_id", 0, MOST_CHANNELS - 1, &channel) ||
-        !p->metadata->channels[channel].is_declared ||
         !tokens_take_phrase(&p->tokens, "fields :=") || !parse_fields(&p->tokens, fields, &count) ||
         !tokens_take(&p->tokens, ";"))
         return false;
 
-    GPtrArray *types = p->metadata->channels[channel].types;
+    GPtrArray *types = types_of(&p->metadata->channels[channel]);
     const struct event_type *type =
         event_type_get(name, g_hash_table_lookup(values, "model.emf.uri"), fields, count);
 

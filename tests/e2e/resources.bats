@@ -82,6 +82,11 @@ print((room.f_blocks - room.f_bfree) * room.f_frsize)' >used
     holds 'calls("clFlush") == 40 and .scope.processes == 40 and .completeness.complete'
 }
 
+@test "a full /dev/shm harms neither the program nor its trace" {
+    with_mount 64k /dev/shm sh -c 'cat /dev/zero >/dev/shm/all; exec "$@"' sh "$BIN/iprof" -j --analysis-output summary.json "${CALL[@]}" 5 clFlush
+    holds 'calls("clFlush") == 5 and .completeness.complete'
+}
+
 @test "ring buffers take memory as they are used, and shrink as processes use up the budget" {
     # A machine with 2 GiB available, which gives the rings 512 MiB.
     echo 'MemAvailable: 2097152 kB' >meminfo
@@ -157,4 +162,7 @@ if not os.fork():
     [getattr(cl, name)(None) for name in names], os._exit(0)
 [thread.join() for thread in threads], os.wait()'
     holds '(.host["1"] | rows("call") | [length, (map(.) | unique)]) == [6, [9]] and .completeness.complete'
+    # A child declares its events in another order, which the fast reader must know.
+    run -0 iprof --debug -r trace
+    [[ $output == *'analysing 2 CTF traces'* && $output != *"babeltrace2's reader"* ]]
 }

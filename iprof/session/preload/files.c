@@ -71,6 +71,14 @@ int openat(int directory, const char *path, int flags, ...)
     return NEXT(openat)(directory, path, flags, mode);
 }
 
+/* The session daemon announces itself on a page in /dev/shm, to processes that started before it.
+ * Ours has none, and would die of SIGBUS if /dev/shm were full. */
+int shm_open(const char *name, int flags, mode_t mode)
+{
+    return strstr(name, "lttng-ust-wait") ? memfd_create("iprof-wait", MFD_CLOEXEC)
+                                          : NEXT(shm_open)(name, flags, mode);
+}
+
 /* A directory is called after the process's name, its number and the second, all of which an exec
  * may keep. So later lives are NAME~2, NAME~3 and so on. One thread takes all registrations. */
 static void make_distinct(char *name, pid_t pid)
