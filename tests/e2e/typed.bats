@@ -62,6 +62,9 @@ setting() {
     [[ $(setting IPROF_DUMP_LIMIT --source --dump-limit ' 1.5 MiB') == 1572864 ]]
     [[ $(iprof -r saved --begin '1000000 Seconds' 2>&1) == *'no traced call was made in the part'* ]]
     refuses 125 'is not after --begin' iprof -r saved --begin 2000μs --end '2 msec'
+    refuses 125 'is not after --begin' iprof -r saved --begin '1 minute' --end 60s
+    refuses 125 'is not after --begin' iprof -r saved --begin 3600s --end 1hr
+    refuses 125 'is not after --begin' iprof -r saved --begin 1h --end 60min
     refuses 125 'such as 1.5s' iprof -r saved --begin 1,5s
     [[ -n $(setting LD_AUDIT --traced-ranks '[2 - 3; 0,]') && -n $(setting LD_AUDIT --traced-ranks All) ]]
     run -1 setting LD_AUDIT --traced-ranks '1 2'
@@ -106,4 +109,17 @@ setting() {
     run -2 iprof --diff saved partial.json --fail-above 5
     contains "$output" 'the new run, partial.json, is partial'
     iprof --diff saved empty
+}
+
+@test "--floor's size is for traffic, and its time for the rest" {
+    summary() {
+        jq -n "{schema: 1, device: {data: {k: {time: $1, call: 1}}}, traffic: {\"1\": {data: {copy: {time: $2, call: 1}}}}, completeness: {complete: true}}"
+    }
+    iprof --diff <(summary 1 1) <(summary 400 9000) --fail-above 5 --floor 500ns,10kB
+    run -1 iprof --diff <(summary 1 1) <(summary 400 11000) --fail-above 5 --floor 500ns,10kB
+    run -1 iprof --diff <(summary 1 1) <(summary 600 9000) --fail-above 5 --floor 500ns,10kB
+}
+
+@test "the user's preloaded libraries keep their precedence" {
+    [[ $(LD_PRELOAD=libm.so.6 setting LD_PRELOAD) == libm.so.6:*libiprof-preload.so ]]
 }

@@ -11,7 +11,7 @@ import pytest
 BUILD = Path(os.environ["BUILD"])
 SOURCE = Path(os.environ["SOURCE"])
 WORKLOADS = BUILD / "tests"
-HOSTILE = ["</script><b>", "=cmd()", "'); DROP TABLE calls; --", 'a "quoted", name']
+HOSTILE = ["</script><b>", "<!--<script>", "=cmd()", "'); DROP TABLE calls; --", 'a "quoted", name']
 sys.path.insert(0, str(SOURCE / "scripts"))
 
 
