@@ -45,6 +45,7 @@ static bool can_trace(const struct options *given, const char *directory)
     g_autofree char *output = g_build_filename(directory, "summary", NULL);
     g_autofree char *summary = NULL, *recorded = NULL;
     struct options options = {.words = (char *[]){probe, NULL},
+                              .check = true,
                               .mode = given->mode,
                               .trace_output = trace,
                               .analysis_output = output,

@@ -1,13 +1,17 @@
 #include "install.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
 #include "message.h"
 
 static char *own_directory(void)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
 
-    if (!executable)
-        die("cannot find iprof's own files without /proc; mount it");
+    if (!executable && !(executable = realpath((const char *)getauxval(AT_EXECFN), NULL)))
+        die("cannot find iprof's own files: %s", g_strerror(errno));
     return g_path_get_dirname(executable);
 }
 

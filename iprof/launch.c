@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "message.h"
+#include "resource_limits.h"
 #include "signals.h"
 
 enum { GRACE_MS = 2000, GRACE_STEP_MS = 5 };
@@ -48,6 +49,7 @@ static pid_t start(const struct program *program, const struct signal_relay *rel
 
     if (!pid) {
         signal_relay_restore(relay);
+        limits_restore();
         /* The path has a slash; this form still gives a script without #! to the shell. */
         execvpe(program->path, program->argv, program->environment);
         _exit(write(report[1], &errno, sizeof(errno)) > 0 ? EXIT_NOT_FOUND : EXIT_OWN_ERROR);

@@ -9,6 +9,7 @@
 #include "message.h"
 #include "quantities.h"
 #include "record.h"
+#include "resource_limits.h"
 #include "run_file.h"
 #include "session/descriptors.h"
 #include "signals.h"
@@ -49,6 +50,7 @@ int main(int argc, char **argv)
     (void)argc;
     reserve_standard_descriptors();
     signals_init();
+    limits_init();
     options_parse(&options, argv);
     is_debugging = options.debug;
     if (options.help || options.version) {
@@ -58,8 +60,11 @@ int main(int argc, char **argv)
             printf("iprof %s\n", PACKAGE_VERSION);
         return 0;
     }
-    if (options.check)
+    if (options.check) {
+        limits_check(&options);
         return check(&options);
+    }
+
     struct job job = job_identify();
 
     if (!ranks_have(options.traced_ranks, job.rank)) {
@@ -68,6 +73,7 @@ int main(int argc, char **argv)
             say("--traced-ranks names no rank of this job, so nothing is traced");
         program_run_untraced(options.words);
     }
+    limits_check(&options);
     analysis_check_outputs(&options);
     if (options.diff)
         return diff(&options);

@@ -14,6 +14,7 @@
 #include "interceptors/audit/tunables.h"
 #include "interceptors/common/process_log.h"
 #include "message.h"
+#include "resource_limits.h"
 #include "run_file.h"
 #include "session/accounts.h"
 #include "signals.h"
@@ -186,6 +187,7 @@ void program_clear(struct program *program)
 void program_run_untraced(char **argv)
 {
     signals_restore();
+    limits_restore();
     execvp(argv[0], argv);
     exit(program_cannot_run(argv[0], errno));
 }

@@ -5,6 +5,7 @@
 #include "extras.h"
 #include "message.h"
 #include "resolve.h"
+#include "resource_limits.h"
 #include "run_file.h"
 #include "store.h"
 #include "viewer.h"
@@ -72,7 +73,7 @@ int record(const struct options *options, char **trace_directory)
     if (failure || (failure = session_start(&session, options, store.path))) {
         extras_abandon(&extras);
         store_abandon(&store);
-        die("%s", failure);
+        limits_give_up(options, failure);
     }
 
     pid_t viewer = is_watched(options) ? viewer_start(&session, &screen) : 0;

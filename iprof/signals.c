@@ -14,12 +14,22 @@ enum { WITNESS_PATIENCE_MS = 20, WITNESS_ANSWER_MS = 1000 };
 static const int relayed[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,  SIGALRM,
                               SIGXCPU, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGCHLD};
 
-static sighandler_t original_child_handler, original_pipe_handler;
+static sighandler_t original_child_handler, original_pipe_handler, original_size_handler;
+
+/* The write then fails, and whoever made it says which file. */
+static void report_file_size(int number)
+{
+    static const char text[] = "iprof: a file has reached the size that ulimit -f allows\n";
+
+    signal(number, SIG_IGN);
+    (void)!write(STDERR_FILENO, text, sizeof(text) - 1);
+}
 
 void signals_init(void)
 {
     original_child_handler = signal(SIGCHLD, SIG_DFL);
     original_pipe_handler = signal(SIGPIPE, SIG_IGN);
+    original_size_handler = signal(SIGXFSZ, report_file_size);
 }
 
 static bool take_pending(int number, long patience_ms)
@@ -64,6 +74,7 @@ void signals_restore(void)
 {
     signal(SIGCHLD, original_child_handler);
     signal(SIGPIPE, original_pipe_handler);
+    signal(SIGXFSZ, original_size_handler);
 }
 
 void signal_relay_restore(const struct signal_relay *relay)

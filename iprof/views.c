@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "message.h"
-#include "session/descriptors.h"
 #include "watchdog.h"
 
 static bool shows_events(const char *sink)
@@ -64,7 +63,6 @@ static enum graph_result run_stock(const GPtrArray *traces, const struct view_re
     if (!pid) {
         g_autofree char *cause = NULL;
 
-        raise_descriptor_limit();
         if (!is_last_resort)
             watchdog_start();
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
@@ -130,6 +128,8 @@ char *new_memory_file(void)
 
     if (fd < 0)
         die("cannot make a file in memory: %s", strerror(errno));
+    if (access("/proc/self/fd", F_OK))
+        die("/proc is not mounted, and this analysis needs it; plain iprof -r does not");
     return g_strdup_printf("/proc/self/fd/%d", fd);
 }
 

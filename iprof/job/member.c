@@ -13,6 +13,7 @@
 #include "iprof/message.h"
 #include "iprof/quantities.h"
 #include "iprof/record.h"
+#include "iprof/resource_limits.h"
 #include "iprof/run_file.h"
 #include "iprof/store.h"
 #include "keeper.h"
@@ -147,7 +148,7 @@ int job_run(const struct job *job, const struct options *options)
                         : extras_prepare(&extras, &program, options, welcome.directory);
 
     if (failure)
-        die("%s", failure);
+        limits_give_up(options, failure);
     /* Now, since a launcher may kill every rank without warning when one aborts. */
     if (is_first)
         say("the trace is in %s", directory);

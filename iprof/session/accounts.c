@@ -7,6 +7,7 @@
 
 #include "interceptors/common/process_log.h"
 #include "iprof/process_list.h"
+#include "iprof/resource_limits.h"
 #include "iprof/run_file.h"
 #include "iprof/store.h"
 #include "plugins/read/find.h"
@@ -235,6 +236,7 @@ static void note_losses(const struct session *session, const GPtrArray *lives, g
                         bool has_problem)
 {
     guint homeless = 0, count = 0;
+    bool is_unexplained = false;
 
     for (guint i = 0; i < lives->len; i++)
         homeless += has_events(lives->pdata[i]) && !((struct life *)lives->pdata[i])->directory;
@@ -244,6 +246,7 @@ static void note_losses(const struct session *session, const GPtrArray *lives, g
         g_autofree char *note =
             loss ? g_strdup_printf("process %d (%s) %s", life->pid, life->command, loss) : NULL;
 
+        is_unexplained |= loss && (strstr(loss, "a limit") || strstr(loss, "no directory"));
         if (note && count++ < MOST_NAMED)
             run_add_note(session->trace_directory, note);
     }
@@ -251,9 +254,13 @@ static void note_losses(const struct session *session, const GPtrArray *lives, g
     g_autofree char *rest = g_strdup_printf(
         "calls of %u more processes are missing; the trace's file '" PROCESS_LIST "' names them",
         count - MOST_NAMED);
+    g_autofree char *blame =
+        is_unexplained && !has_problem ? limits_blame("not every process was traced") : NULL;
 
     if (count > MOST_NAMED)
         run_add_note(session->trace_directory, rest);
+    if (blame)
+        run_add_note(session->trace_directory, blame);
 }
 
 static const char *state_of(const struct life *life)

@@ -68,7 +68,11 @@ uint64_t buffers_budget(void)
     uint64_t available_kib = read_number("/proc/meminfo", "MemAvailable:");
     uint64_t least_bytes = available_kib == UINT64_MAX ? 1024 * MIB : available_kib * KIB;
     g_autofree char *groups = NULL;
+    struct rlimit address_space;
 
+    /* Both the program and the consumer map the buffers. */
+    if (!getrlimit(RLIMIT_AS, &address_space))
+        least_bytes = MIN(least_bytes, address_space.rlim_cur);
     g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL);
 
     g_auto(GStrv) lines = g_strsplit(groups ? groups : "", "\n", -1);

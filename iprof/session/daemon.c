@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "descriptors.h"
 #include "identity.h"
 #include "iprof/bundle.h"
 #include "iprof/message.h"
+#include "iprof/resource_limits.h"
 
 enum { START_PATIENCE_S = 30 };
 
@@ -31,7 +31,7 @@ void daemon_execute(const struct session *session, const char *path, char *const
     if (!is_debugging)
         dup2(fd, STDERR_FILENO);
     setpgid(0, session->daemon);
-    raise_descriptor_limit();
+    limits_prepare_daemon();
     umask(077);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

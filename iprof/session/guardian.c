@@ -17,6 +17,7 @@
 #include "identity.h"
 #include "injection.h"
 #include "iprof/message.h"
+#include "iprof/resource_limits.h"
 #include "iprof/run_file.h"
 #include "iprof/store.h"
 #include "relay.h"
@@ -159,6 +160,9 @@ static void leave_scratch(const struct session *session)
 
 void clean_up(const struct session *session, const char *problem)
 {
+    /* A limit makes LTTng fail in many ways, and it never says so. */
+    g_autofree char *blame = problem && strstr(problem, "LTTng") ? limits_blame(problem) : NULL;
+
     daemon_kill(session);
     relay_tidy(session);
     take_from_daemons(session->ctf_directory);
@@ -169,7 +173,7 @@ void clean_up(const struct session *session, const char *problem)
         note_unfinished_packets(session);
     if (session->options->scratch)
         leave_scratch(session);
-    run_file_finish(session->trace_directory, problem);
+    run_file_finish(session->trace_directory, blame ? blame : problem);
 }
 
 void guard(struct session *session)

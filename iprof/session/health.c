@@ -158,6 +158,9 @@ const char *health_check(const struct session *session, struct health *health)
     if (!statvfs(session->ctf_directory, &disk) && disk.f_blocks &&
         disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES)
         return "the disk filled up, which ended the recording early";
+    if (LOAD(session->page->has_hit_file_limit))
+        return "a file of the trace reached the size that ulimit -f allows, which ended the "
+               "recording early";
     if (!is_in_state(session->daemon, "RSDTt"))
         return "LTTng's session daemon died, which ended the recording early";
     if (!health->consumer)

@@ -38,6 +38,8 @@ void injection_prepare(struct session *session)
         g_error("out of memory");
     if (!is_file)
         return;
+    /* Out of descriptors, the session daemon writes metadata to whichever has a certain number. */
+    lseek(fd, 0, SEEK_END);
     pass_descriptor(SHARED_PAGE_VARIABLE, fd);
     pass_descriptor("LD_PRELOAD", open_library(session->preload_path));
 }

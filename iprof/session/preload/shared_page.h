@@ -24,6 +24,7 @@ struct shared_page {
 
     /* The daemons write these, atomically. */
     uint64_t progress;        /* grows with each write, and while a traced process is awaited */
+    bool has_hit_file_limit;  /* ulimit -f */
     uint32_t heartbeat_count; /* may exceed the array's length */
     struct heartbeat {
         uint32_t beats; /* 0 until `daemon` is set */

@@ -3,6 +3,7 @@
  * The session daemon writes a declaration in some twenty pieces, and then sends the message that
  * lets the process go on. One write just before that message is faster, above all on a network
  * file system, and a daemon that is killed leaves no half of a declaration. */
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -20,6 +21,8 @@ static ssize_t write_now(int fd, const void *data, size_t size)
 {
     ssize_t done = NEXT(write)(fd, data, size);
 
+    if (done < 0 && errno == EFBIG)
+        __atomic_store_n(&shared_page->has_hit_file_limit, true, __ATOMIC_RELAXED);
     beat();
     /* Not the few bytes with which the threads wake each other. */
     if (done > (ssize_t)(2 * sizeof(void *)))
