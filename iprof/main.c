@@ -14,6 +14,7 @@
 #include "session/descriptors.h"
 #include "signals.h"
 #include "store.h"
+#include "tracepoints/launchers.h"
 
 static int replay(const struct options *options, const struct job *job, char **argv)
 {
@@ -35,7 +36,8 @@ static int run(const struct options *options)
     if (!trace)
         return status;
     store_mark_latest(trace);
-    say("the trace is in %s", trace);
+    if (!launcher_find())
+        say("the trace is in %s", trace);
     if (!options->analysis)
         run_say_notes(trace);
     if (options->analysis && !analyse(options, (char *[]){trace, NULL}) && !status)

@@ -204,8 +204,9 @@ void program_join_session(struct program *program, const char *lttng_home,
     /* From LTTng 2.14 on, this would come before LTTNG_HOME. */
     program->environment = g_environ_unsetenv(program->environment, "LTTNG_UST_APP_PATH");
     program_set(program, "LTTNG_UST_ALLOW_BLOCKING", "1");
-    /* A process that gives up on a busy daemon loses its first events. */
-    program_set(program, "LTTNG_UST_REGISTER_TIMEOUT", "30000");
+    /* A process that gives up on a busy daemon loses its first events, and a thousand may be in
+     * line. The guardian ends a daemon that is stuck. */
+    program_set(program, "LTTNG_UST_REGISTER_TIMEOUT", "120000");
     /* Listing the libraries takes the dynamic linker's lock, which dlopen holds as LTTng starts. */
     program_set(program, "LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1");
 }

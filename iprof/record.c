@@ -1,5 +1,6 @@
 #include "record.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #include "extras.h"
@@ -8,6 +9,7 @@
 #include "resource_limits.h"
 #include "run_file.h"
 #include "store.h"
+#include "tracepoints/launchers.h"
 #include "viewer.h"
 
 /* The program's events go to our session, so the outer one must say where they are. */
@@ -52,6 +54,21 @@ void say_relayed(const struct options *options, const char *session)
         options->relay, session);
 }
 
+void outlast_launcher(int status)
+{
+    if (status)
+        signal(SIGTERM, SIG_IGN);
+}
+
+static void say_where(const struct options *options, const struct session *session,
+                      const char *path)
+{
+    if (options->relay)
+        say_relayed(options, session_name(session));
+    else
+        say("the trace is in %s", path);
+}
+
 int record(const struct options *options, char **trace_directory)
 {
     struct outcome outcome = {EXIT_OWN_ERROR};
@@ -76,17 +93,25 @@ int record(const struct options *options, char **trace_directory)
         limits_give_up(options, failure);
     }
 
+    /* A launcher may kill every rank without warning when one aborts. */
+    bool is_rank = launcher_find() && !options->check;
+
+    if (is_rank)
+        say_where(options, &session, store.path);
+
     pid_t viewer = is_watched(options) ? viewer_start(&session, &screen) : 0;
 
     if (options->top)
         screen_divert(&screen);
     if (viewer >= 0)
         outcome = record_program(&program, session.home, store.path);
+    if (is_rank)
+        outlast_launcher(outcome.status);
     session_stop(&session);
     viewer_wait(viewer);
     if (options->top)
         screen_close(&screen);
-    if (options->relay && outcome.has_started)
+    if (!is_rank && outcome.has_started && options->relay)
         say_relayed(options, session_name(&session));
     session_finish(&session);
     if (!outcome.has_started) {

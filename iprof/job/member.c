@@ -1,7 +1,6 @@
 #include "member.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -152,12 +151,12 @@ int job_run(const struct job *job, const struct options *options)
     /* Now, since a launcher may kill every rank without warning when one aborts. */
     if (is_first)
         say("the trace is in %s", directory);
+    if (options->relay && (!job->rank || options->traced_ranks))
+        say_relayed(options, name);
 
     int status = record_program(&program, welcome.lttng_home, welcome.directory).status;
 
-    /* Others send this first, and leave a second in which the summary can come. */
-    if (status)
-        signal(SIGTERM, SIG_IGN);
+    outlast_launcher(status);
 
     bool is_last = leave(keeper, status);
 
@@ -168,8 +167,6 @@ int job_run(const struct job *job, const struct options *options)
             run_say_notes(welcome.directory);
             remove_tree(welcome.directory);
         }
-        if (!job->rank || options->traced_ranks)
-            say_relayed(options, name);
         return status;
     }
     if (is_last && !job_collect(job, options, directory, status != 0) && !status)

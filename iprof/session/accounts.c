@@ -9,11 +9,10 @@
 #include "iprof/process_list.h"
 #include "iprof/resource_limits.h"
 #include "iprof/run_file.h"
-#include "iprof/store.h"
+#include "leftovers.h"
 #include "plugins/read/find.h"
 
 #define LOG_PREFIX "processes-"
-#define OWN_DIRECTORIES "ust/pid"
 
 enum { MOST_NAMED = 8 };
 
@@ -96,19 +95,6 @@ static GPtrArray *read_lives(const char *home)
     return lives;
 }
 
-/* The session daemon declares the stream before the process may write its first event. */
-static bool has_joined(const char *directory)
-{
-    g_autofree char *path = g_build_filename(directory, "metadata", NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-
-    if (!file)
-        return g_file_test(path, G_FILE_TEST_EXISTS);
-    return g_mapped_file_get_length(file) &&
-           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), "\nstream {",
-                  strlen("\nstream {"));
-}
-
 /* Of NAME-PID-DATE-TIME. */
 static int pid_in(const char *name)
 {
@@ -140,13 +126,8 @@ static GHashTable *list_own_directories(const char *ctf_directory)
     g_autoptr(GPtrArray) names = list_directory(parent);
 
     for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(parent, names->pdata[i], NULL);
         void *pid = GINT_TO_POINTER(pid_in(names->pdata[i]));
 
-        if (!has_joined(path)) {
-            remove_tree(path);
-            continue;
-        }
         if (!g_hash_table_contains(queues, pid))
             g_hash_table_insert(queues, pid, g_queue_new());
         g_queue_insert_sorted(g_hash_table_lookup(queues, pid),

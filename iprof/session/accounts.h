@@ -11,9 +11,9 @@ bool accounts_open(const char *home);
 /* The log's directory, or NULL. The caller frees it. */
 char *accounts_find(const char *home);
 
-/* Once the daemons are gone. Removes the directories of processes that died while joining, writes
- * the run's list of processes, and notes each whose calls are missing. `has_problem` says that the
- * recording ended early, which explains those that lost their connection. */
+/* Once the daemons are gone. Writes the run's list of processes, and notes each whose calls are
+ * missing. `has_problem` says that the recording ended early, which explains those that lost their
+ * connection. */
 void accounts_settle(const struct session *session, bool has_problem);
 
 #endif

@@ -20,6 +20,7 @@
 #include "iprof/resource_limits.h"
 #include "iprof/run_file.h"
 #include "iprof/store.h"
+#include "leftovers.h"
 #include "relay.h"
 #include "unfinished.h"
 
@@ -166,11 +167,13 @@ void clean_up(const struct session *session, const char *problem)
     daemon_kill(session);
     relay_tidy(session);
     take_from_daemons(session->ctf_directory);
-    accounts_settle(session, problem != NULL);
-    remove_tree(session->home);
+    remove_unjoined(session->ctf_directory);
     /* A live session's timer closes packets at any time, so the signs mean nothing there. */
     if (!problem && !is_watched(session->options))
         note_unfinished_packets(session);
+    remove_unused_streams(session->ctf_directory);
+    accounts_settle(session, problem != NULL);
+    remove_tree(session->home);
     if (session->options->scratch)
         leave_scratch(session);
     run_file_finish(session->trace_directory, blame ? blame : problem);

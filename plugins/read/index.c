@@ -25,7 +25,7 @@ bool index_last_packet(const char *directory, const char *stream, struct indexed
 {
     g_autofree char *path = g_strdup_printf("%s/index/%s.idx", directory, stream);
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    uint64_t words[5];
+    uint64_t words[6];
     bool is_read = fd >= 0 && read_last(fd, words, sizeof(words));
 
     if (fd >= 0)
@@ -33,6 +33,6 @@ bool index_last_packet(const char *directory, const char *stream, struct indexed
     if (is_read)
         *packet = (struct indexed_packet){GUINT64_FROM_BE(words[0]), GUINT64_FROM_BE(words[1]),
                                           GUINT64_FROM_BE(words[2]), GUINT64_FROM_BE(words[3]),
-                                          GUINT64_FROM_BE(words[4])};
+                                          GUINT64_FROM_BE(words[4]), GUINT64_FROM_BE(words[5])};
     return is_read;
 }

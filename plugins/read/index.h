@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct indexed_packet {
-    uint64_t offset, packet_bits, content_bits, begin_clock, end_clock;
+    uint64_t offset, packet_bits, content_bits, begin_clock, end_clock, discarded;
 };
 
 /* False if there is no index, or no packet in it. */

@@ -52,12 +52,14 @@ teardown() {
 }
 
 @test "after MPI_Abort under either launcher, the user has the trace's path" {
-    local mpi path
+    local mpi ranks path
     for mpi in mpich openmpi; do
         build_mpi_work $mpi
-        run ! --separate-stderr $mpi 2 "$BIN/iprof" ./mpi_work abort
-        path=$(sed -n 's/^iprof: the trace is in //p' <<<"$stderr")
-        [[ -f $path/iprof.json ]]
-        eventually nothing_runs
+        for ranks in 0-1 0; do
+            run ! --separate-stderr $mpi 2 "$BIN/iprof" --traced-ranks $ranks ./mpi_work abort
+            path=$(sed -n 's/^iprof: the trace is in //p' <<<"$stderr")
+            [[ -f $path/iprof.json ]]
+            eventually nothing_runs
+        done
     done
 }

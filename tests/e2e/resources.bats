@@ -127,10 +127,14 @@ os.waitpid(child, os.WUNTRACED)'
 }
 
 @test "a short process leaves under 100 kB, and describes only the functions and types that it uses" {
-    summarise sh -c 'for i in 1 2 3 4 5 6 7 8; do "$@" 3 clFlush; done' - "${CALL[@]}" >/dev/null
-    holds 'calls("clFlush") == 24 and .completeness.complete'
-    # Each CPU has a packet and an index of its own.
-    (($(du -sk trace | cut -f1) <= 8 * (84 + 8 * $(getconf _NPROCESSORS_CONF))))
+    # On a machine that may have 32 CPUs.
+    echo 0-31 >possible
+    unshare -rm true || skip "there are no mount namespaces"
+    "${LIMIT[@]}" unshare -rm sh -c 'mount -t tmpfs none /dev/shm && mount --bind possible /sys/devices/system/cpu/possible && exec "$@"' sh \
+        "$BIN/iprof" -j --trace-output trace --analysis-output summary.json sh -c 'for i in 1 2 3 4; do "$@" 3 clFlush; done' - "${CALL[@]}"
+    holds 'calls("clFlush") == 12 and .completeness.complete'
+    (($(du -sB1 trace | cut -f1) <= 4 * 100000))
+    babeltrace2 trace >/dev/null
     run -1 grep -r -e clFinish -e CL_MEM_READ_ONLY trace
     contains "$(printed)" 'clFlush_exit: { result: CL_INVALID_COMMAND_QUEUE }'
 }
