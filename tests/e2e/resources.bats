@@ -59,10 +59,10 @@ except OSError:
     with_opencl '
 source, sink = os.pipe()
 if not os.fork():
-    for number in range(10, 1100):
+    for number in range(3, 1100):
         os.dup2(sink, number)
     cl.clFlush(None)
-    os._exit(os.write(1024, b"a") + os.write(1025, b"b") - 2)
+    os._exit(os.write(3, b"a") + os.write(1025, b"b") - 2)
 os.close(sink)
 assert os.wait()[1] == 0 and os.read(source, 99) == b"ab"'
     holds 'calls("clFlush") == 1 and .completeness.complete'
