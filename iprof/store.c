@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,9 +16,16 @@
 char *traces_directory(void)
 {
     const char *chosen = g_getenv("IPROF_TRACES");
-    g_autofree char *usual = g_build_filename(g_get_home_dir(), "lttng-traces", NULL);
 
-    return g_canonicalize_filename(chosen && *chosen ? chosen : usual, NULL);
+    if (chosen && *chosen)
+        return g_canonicalize_filename(chosen, NULL);
+
+    /* A container's user may have neither an account nor a home. */
+    bool has_home = g_getenv("HOME") || getpwuid(getuid());
+    g_autofree char *usual =
+        g_build_filename(has_home ? g_get_home_dir() : ".", "lttng-traces", NULL);
+
+    return g_canonicalize_filename(usual, NULL);
 }
 
 static void make_new(struct store *store, const char *parent, const char *program)

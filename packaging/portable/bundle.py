@@ -100,7 +100,7 @@ class Bundle:
         elf.run("strip", "--strip-debug", *self.elf_files())
         iprof = self.tree / "bin/iprof"
         in_daemons = self.private / "libiprof-daemon.so"  # beside LTTng under its own names
-        in_program = sorted(set(self.private.iterdir()) - {in_daemons})
+        in_program = sorted(set(self.private.glob("*iprof*")) - {in_daemons})
         tools = self.add_tools()
         self.add_libraries([iprof, *tools, *self.plugins.iterdir()], are_private=False)
         isolate.isolate(in_program, self.add_libraries(in_program, are_private=True))

@@ -29,7 +29,7 @@ in_root() {
     # shellcheck disable=SC2016 # for the inner shell
     "${LIMIT[@]}" unshare "$1" sh -c 'mount --bind "$1" "$1" && cd "$1" && shift &&
         mount --rbind /proc proc && mount --rbind /dev dev && mount -t tmpfs none dev/shm && mount --move . / &&
-        exec env -i HOME=/work LD_LIBRARY_PATH=/work EXPECTED=/work/expected.json \
+        exec env -i LD_LIBRARY_PATH=/work EXPECTED=/work/expected.json \
             "$(command -v unshare)" --root=. --wd=/work "$@"' sh "${@:2}"
 }
 
