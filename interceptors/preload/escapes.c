@@ -13,6 +13,8 @@
 
 #define AUDIT_NAME "/libiprof-audit.so"
 
+enum { MOST_WORDS = 32 };
+
 static char wanted[256]; /* the backends, each between commas */
 
 __attribute__((constructor)) static void read_environment(void)
@@ -94,6 +96,8 @@ static bool changes_user(const char *path)
 {
     struct stat status;
 
+    if (getuid() != geteuid() || getgid() != getegid())
+        return true;
     return !stat(path, &status) && ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
                                     (status.st_mode & S_ISGID && status.st_gid != getgid()));
 }
@@ -109,9 +113,39 @@ static bool runs_commands(const char *path)
     return false;
 }
 
-/* Most programs that get an environment of their own never touch a GPU, so only those count that
- * are linked to a runtime. */
-void check_for_escape(const char *file, bool searches, char *const *environment)
+static bool is_python(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return !strncmp(slash ? slash + 1 : path, "python", strlen("python"));
+}
+
+/* Most programs that get an environment of their own never touch a GPU. Those count that are linked
+ * to a runtime, Python, and a shell or wrapper whose arguments name either. It leaves that one's
+ * path in `path`, which begins as the program's. */
+static bool may_use_runtime(char *path, size_t room, char *const *argv)
+{
+    char word[256];
+    int words = 0;
+
+    if (is_python(path) || links_runtime(path))
+        return true;
+    for (size_t i = 1; argv && argv[i - 1] && argv[i]; i++) {
+        size_t length;
+
+        for (const char *at = argv[i]; *at && words < MOST_WORDS; at += length + !!at[length]) {
+            length = strcspn(at, " \t\n;&|()'\"");
+            words += length > 0;
+            snprintf(word, sizeof(word), "%.*s", (int)length, at);
+            if (length && find_program(word, true, path, room) &&
+                (is_python(path) || links_runtime(path)))
+                return true;
+        }
+    }
+    return false;
+}
+
+void check_for_escape(const char *file, bool searches, char *const *argv, char *const *environment)
 {
     char path[PATH_MAX];
 
@@ -126,9 +160,10 @@ void check_for_escape(const char *file, bool searches, char *const *environment)
     if (is_unreadable)
         iprof_process_log_escape(path, "it cannot read iprof's libraries, as under another user "
                                        "or in a container; install iprof where it can");
-    else if (changes_user(path) && (runs_commands(path) || links_runtime(path)))
-        iprof_process_log_escape(path,
-                                 "it is setuid or setgid, so the dynamic linker ignores iprof");
-    else if (!(is_audited && value_in(environment, IPROF_PROCESS_LOG "=")) && links_runtime(path))
+    else if (changes_user(path) && (runs_commands(path) || is_python(path) || links_runtime(path)))
+        iprof_process_log_escape(path, "it is setuid or has another effective user or group, so "
+                                       "the dynamic linker ignores iprof");
+    else if (!(is_audited && value_in(environment, IPROF_PROCESS_LOG "=")) &&
+             may_use_runtime(path, sizeof(path), argv))
         iprof_process_log_escape(path, "it was given an environment without iprof's variables");
 }

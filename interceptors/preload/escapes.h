@@ -7,6 +7,7 @@
 /* Before an exec of `file`, which is looked for on PATH if `searches`. It allocates nothing, since
  * it may run between vfork and exec. */
 __attribute__((visibility("hidden"))) void check_for_escape(const char *file, bool searches,
+                                                            char *const *argv,
                                                             char *const *environment);
 
 #endif

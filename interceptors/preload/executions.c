@@ -30,18 +30,18 @@ void iprof_watch_executions(void (*will_execute)(void))
     __atomic_store_n(&watcher, will_execute, __ATOMIC_RELEASE);
 }
 
-static void prepare(const char *file, bool searches, char *const *environment)
+static void prepare(const char *file, bool searches, char *const *argv, char *const *environment)
 {
     int saved_errno = errno;
 
     find_next();
-    check_for_escape(file, searches, environment);
+    check_for_escape(file, searches, argv, environment);
     errno = saved_errno;
 }
 
 static int execute(const char *file, bool searches, char *const *argv, char *const *environment)
 {
-    prepare(file, searches, environment);
+    prepare(file, searches, argv, environment);
     if (__atomic_load_n(&watcher, __ATOMIC_ACQUIRE) && hidden_files_are_ours())
         watcher();
     return (searches ? next_execvpe : next_execve)(file, argv, environment);
@@ -105,13 +105,13 @@ DEFINE_LIST_FORM(execlp, true, false)
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                 const posix_spawnattr_t *attributes, char *const *argv, char *const *environment)
 {
-    prepare(path, false, environment);
+    prepare(path, false, argv, environment);
     return next_spawn(pid, path, actions, attributes, argv, environment);
 }
 
 int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
                  const posix_spawnattr_t *attributes, char *const *argv, char *const *environment)
 {
-    prepare(file, true, environment);
+    prepare(file, true, argv, environment);
     return next_spawnp(pid, file, actions, attributes, argv, environment);
 }

@@ -57,6 +57,8 @@ END
     chmod -R a+rX "$PUBLIC"
     BIN=$PUBLIC/bin summarise -b cl sh -c '"$@" 2 clFlush; setpriv --reuid 54321 "$@" 5 clFlush' - "$PUBLIC/loader" libOpenCL.so.1 l
     holds 'calls("clFlush") == 2 and (notes | test("^process [0-9]+ .*l 5 clFlush. could not join.*another user .54321"))'
+    summarise setpriv --euid 54321 /usr/bin/python3 -c ''
+    holds 'notes | test("python3. was not traced: .*another effective user")'
     chmod go-rx "$PUBLIC/lib"
     BIN=$PUBLIC/bin summarise -b cl setpriv --reuid 54321 "$PUBLIC/loader" libOpenCL.so.1 l 5 clFlush
     holds 'notes | test("/loader. was not traced: it cannot read iprof.s libraries")'
@@ -104,6 +106,8 @@ END
     PATH=$PWD:$PATH summarise ./starts linked ./linked
     holds 'notes | test("linked. was not traced: it was given an environment without")'
     [[ $(grep -c ^untraced trace/processes) == 9 ]]
+    summarise sh -c 'env -i sh -c "cd /; $0 -l"; env -i /usr/bin/python3 -c ""; env -i sh -c "echo ./starts"' "$PWD/linked"
+    [[ $(awk -F'\t' '{ sub(".*/", "", $5); print $5 }' trace/processes | xargs) == 'linked python3' ]]
     PATH=$PWD:$PATH summarise -b mpi ./starts linked ./linked
     holds .completeness.complete
 }

@@ -62,9 +62,9 @@ if not os.fork():
     for number in range(3, 1100):
         os.dup2(sink, number)
     cl.clFlush(None)
-    os._exit(os.write(3, b"a") + os.write(1025, b"b") - 2)
+    os._exit(sum(os.write(number, b".") for number in range(3, 1100)) != 1097)
 os.close(sink)
-assert os.wait()[1] == 0 and os.read(source, 99) == b"ab"'
+assert os.wait()[1] == 0 and os.read(source, 9999) == b"." * 1097'
     holds 'calls("clFlush") == 1 and .completeness.complete'
 }
 
