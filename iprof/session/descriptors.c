@@ -34,9 +34,13 @@ void keep_only_descriptors(const int *kept, bool keeps_stderr)
     for (guint i = 0; names && i < names->len; i++) {
         int other = (int)g_ascii_strtoll(names->pdata[i], NULL, 10);
 
-        if (other > STDERR_FILENO && !is_among(kept, other))
-            close(other);
+        /* The number stays taken: under LD_DEBUG_OUTPUT the dynamic linker goes on writing to one.
+         */
+        if (other > STDERR_FILENO && other != null && !is_among(kept, other))
+            dup3(null, other, O_CLOEXEC);
     }
+    if (null > STDERR_FILENO)
+        close(null);
 }
 
 void raise_descriptor_limit(void)
