@@ -54,6 +54,7 @@ IPROF_BACKEND([opencl], [CL/cl.h], [libOpenCL.so.1], [], [-DCL_TARGET_OPENCL_VER
 iprof_nvcc=`command -v nvcc`
 iprof_toolkits="$CUDA_HOME $CUDA_PATH ${iprof_nvcc%/bin/nvcc} /usr/local/cuda"
 IPROF_BACKEND([cuda], [cuda.h], [libcuda.so.1], [$iprof_toolkits])
+IPROF_CUPTI
 IPROF_BACKEND([cudart], [cuda_runtime_api.h],
   [libcudart.so.$((IPROF_MACRO([cuda_runtime_api.h], [CUDART_VERSION]) / 1000))],
   [$cuda_prefix $iprof_toolkits])

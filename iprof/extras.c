@@ -51,12 +51,34 @@ void extras_check_counters(const struct options *options)
         check_counters(options->samples);
 }
 
+/* NULL if the program can have CUPTI's records. */
+static char *why_no_activity(const struct program *program, const struct options *options)
+{
+    g_autofree char *probe = optional_file(CUPTI_PROBE_PROGRAM), *problem = NULL;
+    int status = 0;
+
+    if (options->counters)
+        return g_strdup("--counters leaves it to PAPI; leave one of them out");
+    if (!probe)
+        return g_strdup("iprof was built without its headers; scripts/quickstart installs them");
+    if (g_spawn_sync(NULL, (char *[]){probe, program->path, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL,
+                     NULL, NULL, &problem, NULL, &status, NULL) &&
+        !status)
+        return NULL;
+    return g_strdup(problem && *problem ? problem
+                                        : "it failed as it started; use --device-timing events");
+}
+
 char *extras_prepare(struct extras *extras, struct program *program, const struct options *options,
                      const char *trace_directory)
 {
     const bool *wants = options->settings;
+    g_autofree char *problem =
+        options->device_timing == TIMING_ACTIVITY ? why_no_activity(program, options) : NULL;
 
     *extras = (struct extras){0};
+    if (problem)
+        return g_strdup_printf("--device-timing activity needs CUPTI: %s", problem);
     set_words(program, options);
     program_set(program, "IPROF_COUNTERS", options->counters ? options->counters : "");
     program_set(program, "IPROF_SAMPLES", options->samples ? options->samples : "");

@@ -12,6 +12,7 @@ char *optional_file(const char *relative_path);
 #define PRELOAD_LIBRARY "iprof/libiprof-preload.so"
 #define CORE_LIBRARY "iprof/libiprof-core.so"
 #define PROBE_PROGRAM "iprof/iprof-probe"
+#define CUPTI_PROBE_PROGRAM "iprof/iprof-cupti-probe"
 #define DAEMON_LIBRARY "iprof/libiprof-daemon.so"
 #define PLUGIN_FILE "babeltrace2/plugins/babeltrace-plugin-iprof.so"
 

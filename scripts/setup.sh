@@ -51,6 +51,27 @@ model_packages() {
     compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp-tools.h' >/dev/null || echo libomp-dev
 }
 
+# Not every CUDA toolkit has CUPTI's headers. NVIDIA's wheel of the same version does.
+provide_cupti() {
+    local nvcc toolkit version package=nvidia-cuda-cupti place=$PWD/build/cupti
+    nvcc=$(command -v nvcc) || true
+    for toolkit in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${nvcc%/bin/nvcc}" /usr/local/cuda /usr; do
+        [[ ! -e $toolkit/include/cuda.h ]] || break
+    done
+    [[ -e $toolkit/include/cuda.h && ! -e $toolkit/include/cupti.h && ! -e $toolkit/extras/CUPTI/include/cupti.h ]] || return 0
+    version=$(awk '$2 == "CUDA_VERSION" { print int($3 / 1000) "." $3 % 1000 / 10 }' "$toolkit/include/cuda.h")
+    ((${version%.*} >= 12)) || return 0
+    [[ $version != 12.* ]] || package+=-cu12
+    if [[ ! -d $place/$version ]]; then
+        say "fetching CUPTI $version into build/cupti"
+        install_packages python3-venv
+        /usr/bin/python3 -m venv "$place/python"
+        "$place/python/bin/pip" install -q --no-deps --target "$place/$version" "$package==$version.*"
+    fi
+    CUPTI_HOME=$(echo "$place/$version"/nvidia/cu*/)
+    export CUPTI_HOME
+}
+
 # configure_in DIRECTORY [OPTION]...: does nothing if it is already configured that way.
 configure_in() {
     [[ configure -nt configure.ac ]] || autoreconf -i

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define IPROF_FORMAT_VERSION 1
+#define IPROF_FORMAT_VERSION 2
 #define IPROF_URI_PREFIX "iprof:1"
 
 /* An event's log level says which modes record it. */
@@ -34,7 +34,19 @@ enum iprof_direction {
     IPROF_RECEIVED,
 };
 
-/* What became of a command. Everything from IPROF_NEGATIVE on is a reason to suspect its time. */
+/* Where a device time comes from. */
+enum iprof_source {
+    IPROF_SOURCE_RUNTIME,  /* the API's own timestamps */
+    IPROF_SOURCE_EVENTS,   /* two events of ours around the command */
+    IPROF_SOURCE_ACTIVITY, /* the vendor's records of what ran */
+    IPROF_SOURCES,
+};
+
+/* The tables that an execution adds to. */
+enum iprof_counts { IPROF_COUNTS_TIME = 1, IPROF_COUNTS_BYTES = 2 };
+
+/* What became of a command. From IPROF_NEGATIVE to IPROF_IMPOSSIBLE_BANDWIDTH, each is a reason to
+ * suspect its time. */
 enum iprof_verdict {
     IPROF_TIMED,
     IPROF_UNTIMED,
@@ -43,9 +55,10 @@ enum iprof_verdict {
     IPROF_STARTS_BEFORE_SUBMITTED,
     IPROF_REPEATS_PREVIOUS,
     IPROF_IMPOSSIBLE_BANDWIDTH,
+    IPROF_NO_INTERVAL, /* nothing is missing: it ran nothing, or only its executions count */
 };
 
-/* What an event of summary mode adds up. */
+/* What a `total` event adds up. */
 enum iprof_total {
     IPROF_TOTAL_CALLS,
     IPROF_TOTAL_COMMANDS,
@@ -54,11 +67,16 @@ enum iprof_total {
     IPROF_TOTAL_SUSPECT,
     IPROF_TOTALS_BEGIN,
     IPROF_TOTALS_END,
+    IPROF_TOTAL_ENCLOSURES,  /* submissions whose executions are counted by themselves */
+    IPROF_TOTAL_NO_INTERVAL, /* submissions with that verdict */
+    IPROF_TOTAL_GETTERS,     /* calls that have no events, outside summary mode */
+    IPROF_GETTERS_BEGIN,
 };
 
 enum iprof_loss {
     IPROF_LOSS_UNWRAPPED,     /* the program got this function, and we could only pass it on */
     IPROF_LOSS_UNKNOWN_BYTES, /* this function moved data, and we cannot tell how much */
+    IPROF_LOSS_RECORDS,       /* the vendor's library dropped records of device work */
 };
 
 /* An allocation in host memory, or one that the runtime does not tie to a device. */

@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "tracepoints/execution.h"
 #include "tracepoints/format.h"
 
 /* clang-format off */
@@ -57,13 +58,36 @@ LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, submit,
 NEUTRAL_URI(submit)
 
 LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, complete,
-    LTTNG_UST_TP_ARGS(uint64_t, id, uint8_t, verdict, int64_t, begin_ns, int64_t, end_ns),
+    LTTNG_UST_TP_ARGS(uint64_t, id, uint8_t, verdict, int64_t, begin_ns, int64_t, end_ns,
+                      uint8_t, source, uint32_t, executions, uint64_t, device),
     LTTNG_UST_TP_FIELDS(
         lttng_ust_field_integer(uint64_t, id, id)
         lttng_ust_field_integer(uint8_t, verdict, verdict)
         lttng_ust_field_integer(int64_t, begin_ns, begin_ns)
-        lttng_ust_field_integer(int64_t, end_ns, end_ns)))
+        lttng_ust_field_integer(int64_t, end_ns, end_ns)
+        lttng_ust_field_integer(uint8_t, source, source)
+        lttng_ust_field_integer(uint32_t, executions, executions)
+        lttng_ust_field_integer_hex(uint64_t, device, device)))
 NEUTRAL_URI(complete)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, execution,
+    LTTNG_UST_TP_ARGS(uint32_t, name, const struct iprof_execution *, execution),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint64_t, id, execution->interval.id)
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint8_t, work, execution->work)
+        lttng_ust_field_integer(uint8_t, verdict, execution->interval.verdict)
+        lttng_ust_field_integer(int64_t, begin_ns, execution->interval.begin_ns)
+        lttng_ust_field_integer(int64_t, end_ns, execution->interval.end_ns)
+        lttng_ust_field_integer(uint8_t, source, execution->interval.source)
+        lttng_ust_field_integer_hex(uint64_t, device, execution->interval.device)
+        lttng_ust_field_integer_hex(uint64_t, queue, execution->queue)
+        lttng_ust_field_integer(uint8_t, counts, execution->counts)
+        lttng_ust_field_integer(uint8_t, direction, execution->direction)
+        lttng_ust_field_integer(uint64_t, size_bytes, execution->size_bytes)
+        lttng_ust_field_sequence(uint64_t, sizes, execution->sizes, uint16_t,
+                                 execution->work == IPROF_WORK_KERNEL ? 6 : 0)))
+NEUTRAL_URI(execution)
 
 LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, transfer,
     LTTNG_UST_TP_ARGS(uint64_t, id, uint32_t, name, uint8_t, direction, uint64_t, size_bytes),
@@ -75,15 +99,23 @@ LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, transfer,
 NEUTRAL_URI(transfer)
 
 LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, loss,
-    LTTNG_UST_TP_ARGS(uint8_t, what, uint32_t, name),
+    LTTNG_UST_TP_ARGS(uint8_t, what, uint32_t, name, uint64_t, count),
     LTTNG_UST_TP_FIELDS(
         lttng_ust_field_integer(uint8_t, what, what)
-        lttng_ust_field_integer(uint32_t, name, name)))
+        lttng_ust_field_integer(uint32_t, name, name)
+        lttng_ust_field_integer(uint64_t, count, count)))
 NEUTRAL_URI(loss)
+
+LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, remark,
+    LTTNG_UST_TP_ARGS(uint32_t, name),
+    LTTNG_UST_TP_FIELDS(
+        lttng_ust_field_integer(uint32_t, name, name)))
+NEUTRAL_URI(remark)
 
 LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, total,
     LTTNG_UST_TP_ARGS(uint32_t, name, uint8_t, kind, int32_t, tid, uint64_t, device,
-                      uint64_t, count, uint64_t, failed, uint64_t, sum, uint64_t, min, uint64_t, max),
+                      uint64_t, count, uint64_t, failed, uint64_t, sum, uint64_t, min, uint64_t, max,
+                      uint8_t, source),
     LTTNG_UST_TP_FIELDS(
         lttng_ust_field_integer(uint32_t, name, name)
         lttng_ust_field_integer(uint8_t, kind, kind)
@@ -93,7 +125,8 @@ LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, total,
         lttng_ust_field_integer(uint64_t, failed, failed)
         lttng_ust_field_integer(uint64_t, sum, sum)
         lttng_ust_field_integer(uint64_t, min, min)
-        lttng_ust_field_integer(uint64_t, max, max)))
+        lttng_ust_field_integer(uint64_t, max, max)
+        lttng_ust_field_integer(uint8_t, source, source)))
 NEUTRAL_URI(total)
 
 LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_iprof, allocate,

@@ -13,6 +13,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "cupti.h"
 #include "debugger.h"
 #include "elf_file.h"
 #include "interceptors/common/note.h"
@@ -21,6 +22,7 @@
 #include "shim_edits.h"
 #include "thread_storage.h"
 #include "tracepoints/backends.h"
+#include "tracepoints/settings.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define OUR_PREFIX "libiprof-"
@@ -38,7 +40,8 @@ static char directory[PATH_MAX];
 static char answer[PATH_MAX + NAME_MAX + 1];
 static struct runtime *loading;
 static struct runtime *replacing; /* whose shim is being loaded from the path in `answer` */
-static bool has_started;          /* the program's first libraries are all loaded */
+static bool watches_cupti;
+static bool has_started; /* the program's first libraries are all loaded */
 
 static bool is_listed(const char *list, const char *name)
 {
@@ -68,7 +71,7 @@ static void avoid_valgrind(void)
 
 EXPORT unsigned la_version(unsigned version)
 {
-    const char *list = getenv("IPROF_BACKENDS");
+    const char *list = getenv("IPROF_BACKENDS"), *words = getenv("IPROF_RECORD");
     Dl_info self;
 
     thread_storage_start();
@@ -76,9 +79,12 @@ EXPORT unsigned la_version(unsigned version)
     if (!dladdr(directory, &self) || !realpath(self.dli_fname, directory))
         return 0;
     *strrchr(directory, '/') = '\0';
-    for (size_t i = 0; i < BACKEND_COUNT; i++)
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
         runtimes[i].is_wanted = backends[i].is_built &&
                                 (list ? is_listed(list, backends[i].name) : backends[i].is_default);
+        watches_cupti |= runtimes[i].is_wanted && !strcmp(backends[i].name, "cuda") &&
+                         !(words && is_listed(words, iprof_setting_names[IPROF_EVENTS]));
+    }
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
@@ -176,8 +182,13 @@ static bool is_runtime(const struct backend *backend, const char *path)
 
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
+    const char *cupti =
+        watches_cupti ? cupti_replacement(name, (struct link_map *)*cookie, directory) : NULL;
+
     (void)flag;
     loading = replacing = NULL;
+    if (cupti)
+        return (char *)cupti;
     if (!strncmp(name, OUR_PREFIX, strlen(OUR_PREFIX)) && !strchr(name, '/'))
         return find_ours(name);
     /* Distributions put such a name where the part that asks for it does not look. */
@@ -221,6 +232,7 @@ EXPORT unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie
             !strncmp(base_name(map->l_name), loose, strlen(loose)))
             snprintf(runtimes[i].loose_path, PATH_MAX, "%s", map->l_name);
     }
+    cupti_opened(map, space);
     if (loading && space == LM_ID_BASE)
         loading->cookie = cookie;
     /* The shim may have been loaded already, and dlmopen of a path comes with no search. */

@@ -22,14 +22,24 @@ static const char *table(const struct link_map *shim, ElfW(Sxword) tag)
     return (const char *)(address + (address < shim->l_addr ? shim->l_addr : 0));
 }
 
-/* Among its strings, the name by which it asks for its runtime; 0 if there is none. */
-static ElfW(Xword) alias_offset(const struct link_map *map)
+/* Among its strings, the first library that it needs whose name has `part`; 0 if there is none. */
+static ElfW(Xword) needed_offset(const struct link_map *map, const char *part)
 {
     for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            strstr(table(map, DT_STRTAB) + entry->d_un.d_val, "libiprof-runtime-"))
+        if (entry->d_tag == DT_NEEDED && strstr(table(map, DT_STRTAB) + entry->d_un.d_val, part))
             return entry->d_un.d_val;
     return 0;
+}
+
+/* Of the name by which it asks for its runtime. */
+static ElfW(Xword) alias_offset(const struct link_map *map)
+{
+    return needed_offset(map, "libiprof-runtime-");
+}
+
+bool is_linked_with(const struct link_map *map, const char *library)
+{
+    return map->l_ld && needed_offset(map, library);
 }
 
 bool is_shim(const struct link_map *map)

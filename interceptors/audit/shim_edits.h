@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 bool is_shim(const struct link_map *map);
+bool is_linked_with(const struct link_map *map, const char *library);
 
 /* The name must outlive the shim. */
 void shim_change_soname(struct link_map *shim, const char *soname);

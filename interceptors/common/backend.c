@@ -11,25 +11,41 @@
 #include "runtime.h"
 #include "thread.h"
 
+struct measuring {
+    const struct link_map *library;
+    struct iprof_range *range;
+};
+
 static int measure_library(struct dl_phdr_info *object, size_t size, void *data)
 {
-    struct iprof_backend *backend = data;
-    struct link_map *map;
+    const struct measuring *measuring = data;
+    uintptr_t end = 0;
 
     (void)size;
-    if (dlinfo(backend->library, RTLD_DI_LINKMAP, &map) || map->l_addr != object->dlpi_addr)
+    if (measuring->library->l_addr != object->dlpi_addr)
         return 0;
     for (const ElfW(Phdr) *p = object->dlpi_phdr; p < object->dlpi_phdr + object->dlpi_phnum; p++)
         if (p->p_type == PT_LOAD)
-            backend->library_size = p->p_vaddr + p->p_memsz;
-    backend->library_start = object->dlpi_addr;
+            end = p->p_vaddr + p->p_memsz;
+    measuring->range->start = object->dlpi_addr;
+    __atomic_store_n(&measuring->range->size, end, __ATOMIC_RELEASE);
     return 1;
+}
+
+void iprof_backend_ignore(struct iprof_backend *backend, const void *function)
+{
+    struct link_map *map;
+    Dl_info unused;
+
+    if (dladdr1(function, &unused, (void **)&map, RTLD_DL_LINKMAP))
+        dl_iterate_phdr(measure_library, &(struct measuring){map, &backend->tool});
 }
 
 /* The dynamic linker runs this under its own lock, before any thread can call the shim. */
 void iprof_backend_open(struct iprof_backend *backend)
 {
     IPROF_OWN_SCOPE;
+    struct link_map *map;
 
     if (backend->is_open)
         return;
@@ -41,7 +57,8 @@ void iprof_backend_open(struct iprof_backend *backend)
             if (!backend->real[i] && *backend->functions[i].other_name)
                 backend->real[i] = dlsym(backend->library, backend->functions[i].other_name);
         }
-        dl_iterate_phdr(measure_library, backend);
+        if (!dlinfo(backend->library, RTLD_DI_LINKMAP, &map))
+            dl_iterate_phdr(measure_library, &(struct measuring){map, &backend->runtime});
     }
     iprof_hide_missing(backend);
     dlerror();

@@ -23,6 +23,18 @@ struct iprof_variant {
     int function; /* -1 if it has no wrapper */
 };
 
+/* Of addresses. It is set once, while others may be reading it. */
+struct iprof_range {
+    uintptr_t start, size;
+};
+
+static inline bool iprof_range_holds(const struct iprof_range *range, const void *address)
+{
+    uintptr_t size = __atomic_load_n(&range->size, __ATOMIC_ACQUIRE);
+
+    return size && (uintptr_t)address - range->start < size;
+}
+
 struct iprof_backend {
     const char *name, *api, *soname;
     uint8_t level;
@@ -36,9 +48,12 @@ struct iprof_backend {
     struct iprof_types *types;
 
     bool is_open;
-    void *library; /* the runtime's handle */
-    uintptr_t library_start, library_size;
+    void *library;                    /* the runtime's handle */
+    struct iprof_range runtime, tool; /* where their code is */
 };
+
+/* From now on, calls from the library that has this function are not the program's. */
+void iprof_backend_ignore(struct iprof_backend *backend, const void *function);
 
 /* Finds the runtime and its functions. */
 void iprof_backend_open(struct iprof_backend *backend);

@@ -1,5 +1,5 @@
 /* A table from handles to pointers. Any thread may use it; a zeroed one is empty. It does not own
- * its values. */
+ * its values. Looking up takes no lock, unless the table is being changed at that moment. */
 #ifndef IPROF_MAP_H
 #define IPROF_MAP_H
 
@@ -8,8 +8,9 @@
 #include <stdint.h>
 
 struct iprof_map {
-    struct iprof_map_slot *slots;
-    size_t capacity, count;
+    struct iprof_map_table *table;
+    size_t count;
+    unsigned changes; /* odd during one */
 };
 
 /* NULL if the key is absent. */

@@ -112,9 +112,16 @@ void iprof_report_device(const struct iprof_backend *backend, uint64_t device, c
     lttng_ust_tracepoint(lttng_ust_iprof, device, device, name);
 }
 
-void iprof_report_loss(enum iprof_loss what, struct iprof_name *name)
+void iprof_report_losses(enum iprof_loss what, struct iprof_name *name, uint64_t count)
 {
     uint32_t id = iprof_name_id(name);
 
-    lttng_ust_tracepoint(lttng_ust_iprof, loss, what, id);
+    lttng_ust_tracepoint(lttng_ust_iprof, loss, what, id, count);
+}
+
+void iprof_remark(const struct iprof_backend *backend, const char *text)
+{
+    uint32_t id = iprof_name_id(iprof_name(backend, text));
+
+    lttng_ust_tracepoint(lttng_ust_iprof, remark, id);
 }

@@ -23,6 +23,15 @@ uint32_t iprof_name_id(struct iprof_name *name);
 
 bool iprof_is_device_reported(const struct iprof_backend *backend, uint64_t device);
 void iprof_report_device(const struct iprof_backend *backend, uint64_t device, const char *text);
-void iprof_report_loss(enum iprof_loss what, struct iprof_name *name);
+void iprof_report_losses(enum iprof_loss what, struct iprof_name *name, uint64_t count);
+
+static inline void iprof_report_loss(enum iprof_loss what, struct iprof_name *name)
+{
+    iprof_report_losses(what, name, 1);
+}
+
+/* A line under the tables that says how to read them. Unlike a note, it means that nothing is lost.
+ */
+void iprof_remark(const struct iprof_backend *backend, const char *text);
 
 #endif

@@ -12,6 +12,9 @@ static inline bool iprof_is_paused(void)
 
 void iprof_set_paused(bool is_paused);
 
+/* For work that is heard of late. The last 256 switches are known. */
+bool iprof_was_paused(int64_t time_ns);
+
 /* For an API's own switch for profilers, which counts only under --start-paused: programs and
  * libraries have such calls left in them. */
 void iprof_profiler_switched(int is_on);

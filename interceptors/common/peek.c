@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -59,6 +62,32 @@ size_t iprof_peek(void *to, const void *from, size_t size)
         done += step;
     }
     return done;
+}
+
+size_t iprof_peek_argument(void *to, const void *from, size_t size)
+{
+    static __thread struct {
+        bool is_known;
+        void *bottom;
+        size_t size;
+    } stack;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    pthread_attr_t attributes;
+
+    if (!stack.is_known && !pthread_getattr_np(pthread_self(), &attributes)) {
+        pthread_attr_getstack(&attributes, &stack.bottom, &stack.size);
+        pthread_attr_destroy(&attributes);
+    }
+    stack.is_known = true;
+
+    uintptr_t top = (uintptr_t)stack.bottom + stack.size;
+
+    /* A coroutine or a signal's handler may be on another stack. */
+    if (frame < (uintptr_t)stack.bottom || (uintptr_t)from < frame || (uintptr_t)from > top ||
+        size > top - (uintptr_t)from)
+        return iprof_peek(to, from, size);
+    memcpy(to, from, size);
+    return size;
 }
 
 size_t iprof_peek_count(const void *from, size_t size)

@@ -7,8 +7,6 @@
 #include "clock.h"
 #include "note.h"
 #include "thread.h"
-#include "totals.h"
-#include "tracepoints/neutral.h"
 #include "verdict.h"
 
 enum {
@@ -19,7 +17,7 @@ enum {
     LOOKS_PER_HARVEST = 64, /* at unfinished commands of a queue that runs out of order */
 };
 
-static struct iprof_queue *queues;
+static struct iprof_queue *queues, *busy_queues;
 static bool drains_at_exit;
 
 static size_t count_of(const struct iprof_queue *queue)
@@ -41,10 +39,12 @@ void iprof_queue_init(struct iprof_queue *queue, const struct iprof_timer *timer
         ;
 }
 
-void iprof_report_untimed(uint64_t id)
+static void list_as_busy(struct iprof_queue *queue)
 {
-    if (id && !iprof_is_counting())
-        IPROF_EMIT(iprof_thread(), lttng_ust_iprof, complete, id, IPROF_UNTIMED, 0, 0);
+    queue->next_busy = __atomic_load_n(&busy_queues, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&busy_queues, &queue->next_busy, queue, true,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        ;
 }
 
 static bool grow(struct iprof_queue *queue)
@@ -84,6 +84,9 @@ static bool append(struct iprof_queue *queue, const struct iprof_pending *pendin
         queue->ring[(queue->first + queue->count) & (queue->capacity - 1)] = *pending;
         __atomic_store_n(&queue->count, queue->count + 1, __ATOMIC_RELAXED);
     }
+    if (!queue->is_listed)
+        list_as_busy(queue);
+    queue->is_listed = true;
     pthread_mutex_unlock(&queue->lock);
     return has_room;
 }
@@ -112,18 +115,15 @@ static void advance(struct iprof_queue *queue, bool stays)
 static void report(struct iprof_queue *queue, const struct iprof_pending *pending,
                    struct iprof_measure *measure)
 {
-    int64_t now_ns = iprof_now_ns();
     enum iprof_verdict verdict =
-        iprof_judge(pending, measure, now_ns, queue->is_in_order ? &queue->previous : NULL);
-    enum iprof_total kind = verdict == IPROF_TIMED ? IPROF_TOTAL_COMMANDS : IPROF_TOTAL_SUSPECT;
+        iprof_judge(pending, measure, iprof_now_ns(), queue->is_in_order ? &queue->previous : NULL);
 
-    if (iprof_is_counting())
-        iprof_count(&(struct iprof_total_key){pending->name, queue->device, pending->tid, kind},
-                    (uint64_t)measure->duration_ns, false, now_ns);
-    else
-        IPROF_EMIT(iprof_thread(), lttng_ust_iprof, complete, pending->id, verdict,
-                   measure->begin_ns,
-                   (int64_t)((uint64_t)measure->begin_ns + (uint64_t)measure->duration_ns));
+    iprof_report_complete(
+        &(struct iprof_interval){
+            pending->id, pending->name, pending->tid, queue->device, queue->timer->source, verdict,
+            measure->begin_ns,
+            (int64_t)((uint64_t)measure->begin_ns + (uint64_t)measure->duration_ns)},
+        0);
 }
 
 /* Returns false if another thread is at it. */
@@ -164,9 +164,20 @@ void iprof_queue_harvest(struct iprof_queue *queue)
 
 void iprof_harvest_all(const struct iprof_timer *timer)
 {
-    for (struct iprof_queue *queue = first_queue(); queue; queue = queue->next)
+    struct iprof_queue *next = __atomic_load_n(&busy_queues, __ATOMIC_RELAXED);
+
+    if (next)
+        next = __atomic_exchange_n(&busy_queues, NULL, __ATOMIC_ACQUIRE);
+    for (struct iprof_queue *queue = next; queue; queue = next) {
+        next = queue->next_busy;
         if (queue->timer == timer)
             iprof_queue_harvest(queue);
+        pthread_mutex_lock(&queue->lock);
+        queue->is_listed = queue->count > 0;
+        if (queue->is_listed)
+            list_as_busy(queue);
+        pthread_mutex_unlock(&queue->lock);
+    }
 }
 
 void iprof_queue_abandon(struct iprof_queue *queue)
@@ -201,6 +212,12 @@ bool iprof_drain_all(int64_t deadline_ns)
     return true;
 }
 
+void iprof_note_unfinished_work(void)
+{
+    iprof_note("a process ended with work still on the device; to have that work timed, "
+               "wait for it before the exit");
+}
+
 static void drain_at_exit(void)
 {
     static int64_t waited_ns;
@@ -212,8 +229,7 @@ static void drain_at_exit(void)
         return;
     for (struct iprof_queue *queue = first_queue(); queue; queue = queue->next)
         if (!iprof_queue_drain(queue, start_ns + IPROF_DRAIN_NS - waited_ns))
-            iprof_note("a process ended with work still on the device; to have that work timed, "
-                       "wait for it before the exit");
+            iprof_note_unfinished_work();
     waited_ns += iprof_now_ns() - start_ns;
     __atomic_store_n(&drains_at_exit, false, __ATOMIC_RELAXED);
 }
@@ -231,6 +247,10 @@ void iprof_queue_push(struct iprof_queue *queue, const struct iprof_pending *pen
 {
     bool is_due;
 
+    if (queue->timer->take) {
+        queue->timer->take(queue, pending);
+        return;
+    }
     arrange_drain_at_exit();
     if (!append(queue, pending, &is_due)) {
         iprof_report_untimed(pending->id);
@@ -247,6 +267,7 @@ void iprof_queues_forget(void)
         pthread_mutex_init(&queue->lock, NULL);
         queue->ring = NULL;
         queue->capacity = queue->first = queue->count = 0;
-        queue->is_harvested = false;
+        queue->is_harvested = queue->is_listed = false;
     }
+    busy_queues = NULL;
 }

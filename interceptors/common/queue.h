@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "tracepoints/format.h"
+#include "execution.h"
 
 struct iprof_pending {
     uint64_t id;                       /* 0 if it is not to be reported */
@@ -39,6 +39,10 @@ struct iprof_timer {
     void (*release)(struct iprof_queue *, const struct iprof_pending *);
     /* Optional. Sends the commands on their way; false if they may be waiting for the program. */
     bool (*hasten)(struct iprof_queue *);
+    enum iprof_source source;
+    /* For a source that is told of executions, in place of all the above: it keeps the command, and
+     * reports it. Such a queue needs no iprof_queue_init. */
+    void (*take)(struct iprof_queue *, const struct iprof_pending *);
 };
 
 /* An API puts this first in its own struct. It is never freed: reuse it when the handle returns. */
@@ -47,8 +51,9 @@ struct iprof_queue {
     uint64_t device, handle;
     bool is_in_order;
 
-    struct iprof_queue *next;
-    pthread_mutex_t lock; /* guards the ring; a leaf */
+    struct iprof_queue *next, *next_busy;
+    bool is_listed;       /* among the busy ones, or in the hands of a thread that took that list */
+    pthread_mutex_t lock; /* guards the ring, and what the API keeps for this queue; a leaf */
     struct iprof_pending *ring;
     size_t capacity, first, count;
     bool is_harvested;             /* a thread is polling, and the rest is its own */
@@ -67,6 +72,8 @@ static inline bool iprof_queue_is_empty(const struct iprof_queue *queue)
 
 /* Reports what has finished. Out of order, it looks only so far past commands that have not. */
 void iprof_queue_harvest(struct iprof_queue *queue);
+
+/* The same for each queue that has work in flight. Idle ones cost nothing. */
 void iprof_harvest_all(const struct iprof_timer *timer);
 
 /* For a queue whose events are about to become invalid: reports what has finished, and gives the
@@ -85,6 +92,7 @@ bool iprof_drain_all(int64_t deadline_ns);
 /* In the child of a fork: the commands in flight are the parent's. */
 void iprof_queues_forget(void);
 
-void iprof_report_untimed(uint64_t id);
+/* The note for a process that could not wait that long. */
+void iprof_note_unfinished_work(void);
 
 #endif

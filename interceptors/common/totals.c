@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "abrupt_exit.h"
+#include "process.h"
 #include "thread.h"
 #include "tracepoints/neutral.h"
 
@@ -14,7 +16,7 @@ struct total {
 };
 
 struct iprof_totals {
-    bool is_busy; /* only contended while the process exits */
+    bool is_busy; /* only contended while another thread flushes them */
     int64_t flushed_ns;
     unsigned used_count;
     struct total *used[MOST_USED];
@@ -22,6 +24,7 @@ struct iprof_totals {
 };
 
 static bool has_ended;
+static unsigned getters_generation; /* that has begun to count them */
 
 static bool acquire(struct iprof_totals *totals)
 {
@@ -44,7 +47,7 @@ static void emit(const struct total *total)
 
     lttng_ust_tracepoint(lttng_ust_iprof, total, name, total->key.kind, total->key.tid,
                          total->key.device, total->count, total->failed, total->sum, total->min,
-                         total->max);
+                         total->max, total->key.source);
 }
 
 static void flush(struct iprof_totals *totals)
@@ -69,7 +72,8 @@ static struct total *find(struct iprof_totals *totals, const struct iprof_total_
             return totals->used[totals->used_count++] = total;
         }
         if (total->key.name == key->name && total->key.kind == key->kind &&
-            total->key.tid == key->tid && total->key.device == key->device)
+            total->key.tid == key->tid && total->key.device == key->device &&
+            total->key.source == key->source)
             return total;
     }
 }
@@ -113,18 +117,40 @@ void iprof_totals_flush(struct iprof_writer *writer)
     }
 }
 
+void iprof_totals_flush_all(void)
+{
+    for (struct iprof_writer *writer = iprof_writers(); writer; writer = writer->next)
+        iprof_totals_flush(writer);
+}
+
 void iprof_totals_begin(void)
 {
     if (iprof_is_counting())
         emit(&(struct total){.key.kind = IPROF_TOTALS_BEGIN});
 }
 
+static bool counts_getters(void)
+{
+    return __atomic_load_n(&getters_generation, __ATOMIC_RELAXED) == iprof_generation;
+}
+
 void iprof_totals_end(void)
 {
-    if (!iprof_is_counting())
+    IPROF_OWN_SCOPE;
+
+    if (!iprof_is_counting() && !counts_getters())
         return;
     __atomic_store_n(&has_ended, true, __ATOMIC_SEQ_CST);
-    for (struct iprof_writer *writer = iprof_writers(); writer; writer = writer->next)
-        iprof_totals_flush(writer);
+    iprof_totals_flush_all();
     emit(&(struct total){.key.kind = IPROF_TOTALS_END});
+}
+
+void iprof_totals_begin_getters(void)
+{
+    if (counts_getters() || __atomic_exchange_n(&getters_generation, iprof_generation,
+                                                __ATOMIC_RELAXED) == iprof_generation)
+        return;
+    emit(&(struct total){.key.kind = IPROF_GETTERS_BEGIN});
+    atexit(iprof_totals_end);
+    iprof_at_abrupt_exit(iprof_totals_end);
 }

@@ -1,5 +1,5 @@
-/* Summary mode: each thread adds up its own calls, commands and transfers, and emits the sums about
- * once a second, when it ends and when the process does. */
+/* For summary mode and busy getters: each thread adds up its own calls, commands and transfers, and
+ * emits the sums about once a second, when it ends and when the process does. */
 #ifndef IPROF_PROGRAM_TOTALS_H
 #define IPROF_PROGRAM_TOTALS_H
 
@@ -12,6 +12,7 @@ struct iprof_total_key {
     uint64_t device;
     int32_t tid; /* whose it is: a command may be harvested by another thread */
     enum iprof_total kind;
+    enum iprof_source source; /* of a device time */
 };
 
 static inline bool iprof_is_counting(void)
@@ -23,9 +24,13 @@ void iprof_count(const struct iprof_total_key *key, uint64_t value, bool has_fai
                  int64_t now_ns);
 
 void iprof_totals_flush(struct iprof_writer *writer);
+void iprof_totals_flush_all(void);
 
 /* The trace says that a process began and ended counting, so a death in between shows. */
 void iprof_totals_begin(void);
 void iprof_totals_end(void);
+
+/* Before a getter is counted, outside summary mode. */
+void iprof_totals_begin_getters(void);
 
 #endif

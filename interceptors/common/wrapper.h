@@ -10,6 +10,7 @@
 #include "closure.h"
 #include "command.h"
 #include "contents.h"
+#include "getters.h"
 #include "holds.h"
 #include "measure.h"
 #include "peek.h"
@@ -30,11 +31,12 @@
 #define IPROF_IS_REGISTERED(function) \
     __builtin_expect(__atomic_load_n(&is_registered[function], __ATOMIC_ACQUIRE), 1)
 
-/* Whether the runtime is calling one of its own exported functions on behalf of a traced call. */
+/* Whether the runtime is calling one of its own exported functions on behalf of a traced call,
+ * or a tool of ours is. */
 static inline bool iprof_is_internal(const struct iprof_backend *backend, const void *caller)
 {
-    return (uintptr_t)caller - backend->library_start < backend->library_size &&
-           iprof_this_thread.depth;
+    return (iprof_range_holds(&backend->runtime, caller) && iprof_this_thread.depth) ||
+           iprof_range_holds(&backend->tool, caller);
 }
 
 #endif

@@ -17,6 +17,7 @@ static struct primary *primary_of(CUdevice device)
 
 void cuda_context_ending(CUcontext context)
 {
+    activity_context_ending();
     if (context)
         streams_context_ending(context, 0);
     cuda_kernels_ending();
@@ -48,6 +49,7 @@ void cuda_primary_ending(CUdevice device)
 {
     struct primary *primary = primary_of(device);
 
+    activity_context_ending();
     if (primary)
         streams_context_ending(__atomic_load_n(&primary->context, __ATOMIC_RELAXED),
                                (uint64_t)device);

@@ -98,6 +98,11 @@ enum iprof_progress event_query(void *event)
 
 bool event_elapsed_ms(float *elapsed_ms, void *from, void *to)
 {
+#ifdef HAVE_cuEventElapsedTime_v2
+    /* The first version takes over ten times as long. */
+    if (REAL(cuEventElapsedTime_v2))
+        return !REAL(cuEventElapsedTime_v2)(elapsed_ms, from, to);
+#endif
     return !CALL(cuEventElapsedTime, elapsed_ms, from, to);
 }
 

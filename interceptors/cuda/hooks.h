@@ -6,6 +6,7 @@
 
 #include "cuda/api.h"
 #include "interceptors/common/holds.h"
+#include "interceptors/cupti/activity.h"
 #include "interceptors/streams/graphs.h"
 #include "interceptors/streams/launches.h"
 #include "interceptors/streams/streams.h"
@@ -21,8 +22,22 @@ static inline void *cuda_stream(CUstream stream, bool is_per_thread)
     return stream ? stream : is_per_thread ? STREAM_PER_THREAD : STREAM_LEGACY;
 }
 
-#define cuda_command_begin streams_command_begin
-#define cuda_command_end streams_command_end
+/* timing.c */
+struct cuda_work {
+    void *stream;
+    CUfunction kernel;
+    CUgraphExec graph;
+    bool has_no_record; /* CUPTI does not time such work */
+};
+
+#define cuda_command_begin(command, ...) cuda_begin(command, (struct cuda_work){__VA_ARGS__})
+void cuda_begin(struct iprof_command *command, struct cuda_work work);
+void cuda_command_end(struct iprof_command *command, bool succeeded);
+void cuda_graph_launched(struct iprof_command *command, CUgraphExec graph);
+void cuda_initialised(void);
+void cuda_managed_allocated(void);
+void cuda_capture_begun(void);
+void cuda_capture_ended(void);
 
 /* Each of these fits several generations of a struct. */
 #define CUDA_SHAPE_IN(p)                                                                      \
@@ -40,9 +55,6 @@ static inline void *cuda_stream(CUstream stream, bool is_per_thread)
 
 /* Copies from and to memory that is not pinned go through a buffer of the driver's. */
 #define CUDA_COPY_FLAGS (IPROF_STAGES | (strstr(__func__, "Async") ? 0 : IPROF_BLOCKS))
-
-/* events.c */
-uint64_t cuda_report_device(CUdevice device);
 
 static inline void cuda_physical_made(struct iprof_allocation *allocation,
                                       const CUmemAllocationProp *kind)

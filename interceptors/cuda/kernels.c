@@ -32,6 +32,20 @@ void cuda_kernel_renamed(CUfunction function, CUkernel kernel)
 void cuda_kernels_ending(void)
 {
     iprof_map_remove_if(&known_names, NULL, NULL);
+    streams_kernels_ending();
+}
+
+void kernel_load(const void *kernel)
+{
+#ifdef HAVE_cuFuncLoad
+    CUfunction function;
+
+    if (CALL(cuFuncLoad, (CUfunction)kernel) == CUDA_ERROR_INVALID_HANDLE &&
+        !CALL(cuKernelGetFunction, &function, (CUkernel)kernel))
+        (void)CALL(cuFuncLoad, function);
+#else
+    (void)kernel;
+#endif
 }
 
 static struct iprof_name *kernel_name(CUfunction kernel, const struct iprof_thread *thread)
@@ -86,7 +100,7 @@ CUstream cuda_stream_in(const CUlaunchConfig *config)
     CUstream stream = NULL;
 
     if (config)
-        iprof_peek(&stream, &config->hStream, sizeof(CUstream));
+        iprof_peek_argument(&stream, &config->hStream, sizeof(CUstream));
     return stream;
 }
 
@@ -105,7 +119,8 @@ CUresult hook_cuLaunchCooperativeKernelMultiDevice(
             break;
         iprof_command_open(&commands[opened], iprof_thread(), &backend,
                            ID_cuLaunchCooperativeKernelMultiDevice);
-        streams_command_begin(&commands[opened++], cuda_stream(launch.hStream, false));
+        streams_command_begin(&commands[opened++], cuda_stream(launch.hStream, false),
+                              launch.function);
     }
 
     CUresult result = real(list, count, flags);

@@ -101,6 +101,9 @@ struct graph_node graph_describe_node(void *node)
         return CALL(cuGraphMemsetNodeGetParams, node, &fill) ? unknown : CUDA_FILL_IN(&fill);
     if (type == CU_GRAPH_NODE_TYPE_GRAPH)
         return CALL(cuGraphChildGraphNodeGetGraph, node, &child) ? unknown : CUDA_CHILD(child);
-    /* Later types include the conditional node, whose body runs as often as the device decides. */
+#ifdef HAVE_cuGraphConditionalHandleCreate
+    if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+        return (struct graph_node){.is_conditional = true};
+#endif
     return type > CU_GRAPH_NODE_TYPE_BATCH_MEM_OP ? unknown : CUDA_CHILD(NULL);
 }

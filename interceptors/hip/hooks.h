@@ -31,7 +31,18 @@ static inline void *hip_stream(hipStream_t stream, bool is_per_thread)
     return !stream && is_per_thread ? STREAM_PER_THREAD : stream;
 }
 
-#define hip_command_begin streams_command_begin
+/* The kernel is its host stub. A module's code is loaded with the module. */
+struct hip_work {
+    void *stream;
+    const void *kernel;
+};
+
+static inline void hip_begin(struct iprof_command *command, struct hip_work work)
+{
+    streams_command_begin(command, work.stream, work.kernel);
+}
+
+#define hip_command_begin(command, ...) hip_begin(command, (struct hip_work){__VA_ARGS__})
 
 #define HIP_DIRECTION_IN(p) hip_direction_between((p)->srcMemoryType, (p)->dstMemoryType)
 #define HIP_CHILD(graph) ((struct graph_node){.child = (graph)})

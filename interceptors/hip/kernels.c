@@ -27,6 +27,13 @@ void hip_kernel_named(const void *kernel, const char *name)
         iprof_map_put(&names, kernel, interned);
 }
 
+/* Only a kernel that was registered, so that the launch is the call to fail on any other. */
+void kernel_load(const void *kernel)
+{
+    if (iprof_map_get(&names, kernel))
+        (void)CALL(hipFuncGetAttributes, &(hipFuncAttributes){0}, kernel);
+}
+
 void hip_launched(struct iprof_command *command, const void *kernel, struct launch_shape shape,
                   void **pointers, void **extra)
 {
@@ -54,7 +61,7 @@ static hipError_t launch_on_devices(unsigned function,
         if (!list || iprof_peek(&launch, list + opened, sizeof(launch)) != sizeof(launch))
             break;
         iprof_command_open(&commands[opened], iprof_thread(), &backend, function);
-        streams_command_begin(&commands[opened++], launch.stream);
+        streams_command_begin(&commands[opened++], launch.stream, NULL);
     }
 
     hipError_t result = real(list, count, flags);

@@ -26,27 +26,28 @@ struct references {
     int64_t next_recorded_ns;
 };
 
-struct stream_queue {
-    struct iprof_queue timing;
-    struct context *context;
-    struct stream_queue *next;
-    bool is_spare; /* its stream is gone */
-};
-
 struct event_stack {
     void **events;
     size_t count, capacity;
 };
 
-/* Never freed. The table lock guards its lists and spare events. */
+/* Its events are its own, under `timing.lock`, so that launches on two streams share no lock. */
+struct stream_queue {
+    struct iprof_queue timing;
+    struct context *context;
+    struct stream_queue *next, *next_unused;
+    struct event_stack spare;
+    struct event_stack retired; /* to be destroyed */
+};
+
+/* Never freed. The table lock guards changes to its lists. */
 struct context {
     struct stream_place place;
     uint64_t device;
     struct context *next;
-    struct iprof_map streams;
+    struct iprof_map streams, loaded; /* the second is a set of kernels */
     struct stream_queue *queues;
-    struct event_stack spare;
-    struct event_stack retired; /* to be destroyed */
+    struct stream_queue *unused, *last_unused; /* whose streams are gone, oldest first */
     struct references references;
 };
 

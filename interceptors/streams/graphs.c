@@ -18,7 +18,7 @@ struct transfer {
 struct transfers {
     struct transfer *items;
     size_t count, capacity;
-    bool is_partial;
+    bool is_partial, is_conditional;
 };
 
 static struct iprof_map executables;
@@ -27,6 +27,7 @@ static void add_graph(struct transfers *list, void *graph, void *outer_node, int
 
 static void add_node(struct transfers *list, void *node, struct graph_node what, int depth)
 {
+    list->is_conditional |= what.is_conditional;
     if (what.child)
         add_graph(list, what.child, node, depth + 1);
     if (!what.moves_data)
@@ -121,7 +122,14 @@ void graphs_node_enabled(void *executable, void *node, bool is_enabled)
             list->items[i].is_off = !is_enabled;
 }
 
-void graphs_launched(struct iprof_command *command, void *executable)
+bool graphs_is_conditional(void *executable)
+{
+    const struct transfers *list = iprof_map_get(&executables, executable);
+
+    return list && list->is_conditional;
+}
+
+void graphs_launched(struct iprof_command *command, void *executable, bool sees_bodies)
 {
     const struct transfers *list = iprof_map_get(&executables, executable);
     struct iprof_action action = {.name = command->action.name, .work = IPROF_WORK_TRANSFER};
@@ -135,6 +143,6 @@ void graphs_launched(struct iprof_command *command, void *executable)
         if (!list->items[i].is_off)
             iprof_report_transfer(command->pending.id, &action);
     }
-    if (!list || list->is_partial)
+    if (!list || list->is_partial || (list->is_conditional && !sees_bodies))
         iprof_report_loss(IPROF_LOSS_UNKNOWN_BYTES, action.name);
 }

@@ -8,7 +8,8 @@ struct graph_node {
     bool moves_data;
     enum iprof_direction direction;
     uint64_t size_bytes;
-    void *child; /* a graph that the node runs */
+    void *child;         /* a graph that the node runs */
+    bool is_conditional; /* the device decides how often its body runs */
 };
 
 /* Each API defines these. With NULL for `nodes`, the first only counts. */
@@ -25,6 +26,9 @@ void graphs_updated(void *executable, void *graph);
 void graphs_node_changed(void *executable, void *node, struct graph_node now);
 void graphs_node_enabled(void *executable, void *node, bool is_enabled);
 void graphs_destroyed(void *executable);
-void graphs_launched(struct iprof_command *command, void *executable);
+bool graphs_is_conditional(void *executable);
+
+/* `sees_bodies` is whether something else will tell what its conditional nodes move. */
+void graphs_launched(struct iprof_command *command, void *executable, bool sees_bodies);
 
 #endif

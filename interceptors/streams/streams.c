@@ -9,47 +9,47 @@
 static struct iprof_map contexts;
 static struct context *all_contexts;
 
-static void *pop_event(struct event_stack *stack)
+static void *pop_event(struct stream_queue *queue, struct event_stack *stack)
 {
-    iprof_lock();
+    pthread_mutex_lock(&queue->timing.lock);
     void *event = stack->count ? stack->events[--stack->count] : NULL;
-    iprof_unlock();
+    pthread_mutex_unlock(&queue->timing.lock);
     return event;
 }
 
 /* Without memory the event is forgotten, and goes with its context. */
-static void push_event(struct event_stack *stack, void *event)
+static void push_event(struct stream_queue *queue, struct event_stack *stack, void *event)
 {
-    iprof_lock();
+    pthread_mutex_lock(&queue->timing.lock);
     if (stack->count == stack->capacity) {
-        void **larger = realloc(stack->events, 2 * (stack->count + 8) * sizeof(*larger));
+        void **larger = realloc(stack->events, 2 * (stack->count + 2) * sizeof(*larger));
 
         if (larger) {
             stack->events = larger;
-            stack->capacity = 2 * (stack->count + 8);
+            stack->capacity = 2 * (stack->count + 2);
         }
     }
     if (stack->count < stack->capacity)
         stack->events[stack->count++] = event;
-    iprof_unlock();
+    pthread_mutex_unlock(&queue->timing.lock);
 }
 
-static void empty_stack(struct event_stack *stack, bool are_valid)
+static void empty_stack(struct stream_queue *queue, struct event_stack *stack, bool are_valid)
 {
-    for (void *event; (event = pop_event(stack));)
+    for (void *event; (event = pop_event(queue, stack));)
         if (are_valid)
             event_destroy(event);
 }
 
-static void *take_event(struct context *context)
+static void *take_event(struct stream_queue *queue)
 {
-    void *event = pop_event(&context->spare);
+    void *event = pop_event(queue, &queue->spare);
     intptr_t previous;
 
-    if (!event && context_enter(context->place.context, &previous)) {
+    if (!event && context_enter(queue->context->place.context, &previous)) {
         int mode = capture_relax();
 
-        empty_stack(&context->retired, true);
+        empty_stack(queue, &queue->retired, true);
         event = context_new_event();
         capture_restore(mode);
         context_leave(previous);
@@ -74,15 +74,15 @@ static enum iprof_progress poll(struct iprof_queue *queue, const struct iprof_pe
     return progress;
 }
 
-static void release(struct iprof_queue *queue, const struct iprof_pending *pending)
+static void release(struct iprof_queue *timing, const struct iprof_pending *pending)
 {
-    struct context *context = ((struct stream_queue *)queue)->context;
+    struct stream_queue *queue = (struct stream_queue *)timing;
 
-    for (size_t i = 0; i < 2 && pending->epoch == context->place.serial; i++)
-        push_event(&context->spare, pending->events[i]);
+    for (size_t i = 0; i < 2 && pending->epoch == queue->context->place.serial; i++)
+        push_event(queue, &queue->spare, pending->events[i]);
 }
 
-static const struct iprof_timer timer = {poll, release};
+static const struct iprof_timer timer = {poll, release, .source = IPROF_SOURCE_EVENTS};
 
 static struct stream_queue *first_queue(struct context *context)
 {
@@ -91,11 +91,13 @@ static struct stream_queue *first_queue(struct context *context)
 
 static void empty_context(struct context *context, bool is_alive)
 {
-    for (struct stream_queue *queue = first_queue(context); queue; queue = queue->next)
+    for (struct stream_queue *queue = first_queue(context); queue; queue = queue->next) {
         iprof_queue_abandon(&queue->timing);
-    empty_stack(&context->spare, is_alive);
-    empty_stack(&context->retired, is_alive);
+        empty_stack(queue, &queue->spare, is_alive);
+        empty_stack(queue, &queue->retired, is_alive);
+    }
     references_clear(context, is_alive);
+    iprof_map_remove_if(&context->loaded, NULL, NULL);
     __atomic_store_n(&context->device, UINT64_MAX, __ATOMIC_RELAXED);
 }
 
@@ -140,14 +142,31 @@ static struct context *context_at(const struct stream_place *place)
     return context;
 }
 
+static void set_aside(struct stream_queue *queue)
+{
+    struct context *context = queue->context;
+
+    iprof_lock();
+    queue->next_unused = NULL;
+    *(context->unused ? &context->last_unused->next_unused : &context->unused) = queue;
+    context->last_unused = queue;
+    iprof_unlock();
+}
+
 static struct stream_queue *new_queue(struct context *context)
 {
-    struct stream_queue *queue = first_queue(context);
+    iprof_lock();
+    struct stream_queue *queue = context->unused;
 
-    for (; queue; queue = queue->next)
-        if (iprof_queue_is_empty(&queue->timing) &&
-            __atomic_exchange_n(&queue->is_spare, false, __ATOMIC_ACQUIRE))
+    if (queue)
+        context->unused = queue->next_unused;
+    iprof_unlock();
+    if (queue) {
+        iprof_queue_harvest(&queue->timing);
+        if (iprof_queue_is_empty(&queue->timing))
             return queue;
+        set_aside(queue);
+    }
     queue = calloc(1, sizeof(*queue));
     if (!queue)
         return NULL;
@@ -160,10 +179,12 @@ static struct stream_queue *new_queue(struct context *context)
     return queue;
 }
 
-/* All threads' own streams share one queue, so threads come and go at no cost. */
-static struct stream_queue *queue_of(struct context *context, void *stream)
+/* A thread's own stream has the queue of its writer, which a later thread takes over. */
+static struct stream_queue *queue_of(struct context *context, void *stream,
+                                     const struct iprof_thread *thread)
 {
-    struct stream_queue *queue = iprof_map_get(&context->streams, stream);
+    const void *key = stream == STREAM_PER_THREAD ? thread->writer : stream;
+    struct stream_queue *queue = iprof_map_get(&context->streams, key);
     uint64_t device = __atomic_load_n(&context->device, __ATOMIC_RELAXED);
 
     if (!queue) {
@@ -173,42 +194,66 @@ static struct stream_queue *queue_of(struct context *context, void *stream)
             return NULL;
         made->timing.handle = (uintptr_t)stream;
         made->timing.is_in_order = stream != STREAM_PER_THREAD;
-        queue = iprof_map_put_new(&context->streams, stream, made);
+        queue = iprof_map_put_new(&context->streams, key, made);
         if (queue != made)
-            __atomic_store_n(&made->is_spare, true, __ATOMIC_RELEASE);
+            set_aside(made);
     }
     if (queue && queue->timing.device != device)
         queue->timing.device = device;
     return queue;
 }
 
-void streams_command_begin(struct iprof_command *command, void *stream)
+/* A kernel's first launch in a context loads its code, which would fall between our events. */
+static void load_code(struct context *context, const void *kernel)
 {
-    struct iprof_pending *pending = &command->pending;
-    struct stream_place place;
+    intptr_t previous;
 
-    /* Captured work does not run now. It counts when its graph is launched. */
+    if (iprof_map_get(&context->loaded, kernel) ||
+        !context_enter(context->place.context, &previous))
+        return;
+
+    int mode = capture_relax();
+
+    kernel_load(kernel);
+    capture_restore(mode);
+    context_leave(previous);
+    iprof_map_put(&context->loaded, kernel, context);
+}
+
+bool streams_is_captured(struct iprof_command *command, void *stream)
+{
     if (!command->is_dropped && stream_is_captured(stream)) {
         command->is_dropped = true;
         command->state[COMMAND_CAPTURED_BY] = stream;
     }
-    if (command->is_dropped || !command->wants_time || !stream_locate(stream, &place))
+    return command->is_dropped;
+}
+
+void streams_command_begin(struct iprof_command *command, void *stream, const void *kernel)
+{
+    struct iprof_pending *pending = &command->pending;
+    struct stream_place place;
+
+    if (streams_is_captured(command, stream) || !command->wants_time ||
+        !stream_locate(stream, &place))
         return;
 
     struct context *context = context_at(&place);
-    struct stream_queue *queue = context ? queue_of(context, stream) : NULL;
+    struct stream_queue *queue = context ? queue_of(context, stream, command->thread) : NULL;
 
     if (!queue)
         return;
+    if (kernel)
+        load_code(context, kernel);
     references_renew(context);
     command->queue = &queue->timing;
     command->state[COMMAND_STREAM] = stream;
     pending->epoch = place.serial;
-    pending->events[1] = take_event(context);
-    pending->events[0] = pending->events[1] ? take_event(context) : NULL;
+    pending->events[1] = take_event(queue);
+    pending->events[0] = pending->events[1] ? take_event(queue) : NULL;
     pending->submitted_ns = iprof_now_ns();
     if (pending->events[0] && !event_record(pending->events[0], stream)) {
-        push_event(&context->spare, pending->events[0]);
+        push_event(queue, &queue->spare, pending->events[0]);
         pending->events[0] = NULL;
     }
 }
@@ -221,13 +266,13 @@ void streams_command_end(struct iprof_command *command, bool succeeded)
                                 event_record(pending->events[1], command->state[COMMAND_STREAM])))
         return;
 
-    struct context *context = ((struct stream_queue *)command->queue)->context;
+    struct stream_queue *queue = (struct stream_queue *)command->queue;
 
     /* The first has been recorded, and recording it again before it passes is undefined. It is not
      * destroyed yet, since that would replace HIP's last error. */
     if (pending->events[0])
-        push_event(&context->retired, pending->events[0]);
-    push_event(&context->spare, pending->events[1]);
+        push_event(queue, &queue->retired, pending->events[0]);
+    push_event(queue, &queue->spare, pending->events[1]);
     pending->events[0] = NULL;
 }
 
@@ -241,6 +286,12 @@ static struct context *first_context(void)
     return __atomic_load_n(&all_contexts, __ATOMIC_ACQUIRE);
 }
 
+void streams_kernels_ending(void)
+{
+    for (struct context *context = first_context(); context; context = context->next)
+        iprof_map_remove_if(&context->loaded, NULL, NULL);
+}
+
 void streams_stream_ending(void *stream)
 {
     for (struct context *context = first_context(); context && stream > STREAM_PER_THREAD;
@@ -249,7 +300,7 @@ void streams_stream_ending(void *stream)
 
         if (queue) {
             iprof_queue_harvest(&queue->timing);
-            __atomic_store_n(&queue->is_spare, true, __ATOMIC_RELEASE);
+            set_aside(queue);
         }
     }
 }

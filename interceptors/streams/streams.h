@@ -21,10 +21,11 @@ bool stream_locate(void *stream, struct stream_place *place);
 /* Makes the context current, and returns what context_leave needs. */
 bool context_enter(void *context, intptr_t *previous);
 void context_leave(intptr_t previous);
-/* These three act on the current context. The stream must not synchronise with any other. */
+/* These four act on the current context. The stream must not synchronise with any other. */
 uint64_t context_report_device(void);
 void *context_new_stream(void);
 void *context_new_event(void);
+void kernel_load(const void *kernel);
 void stream_destroy(void *stream);
 void event_destroy(void *event);
 bool event_record(void *event, void *stream);
@@ -34,9 +35,13 @@ bool event_elapsed_ms(float *elapsed_ms, void *from, void *to);
 int capture_relax(void);
 void capture_restore(int mode);
 
-enum { COMMAND_STREAM, COMMAND_CAPTURED_BY }; /* in a command's state */
+enum { COMMAND_STREAM, COMMAND_CAPTURED_BY, COMMAND_LAUNCHER }; /* in a command's state */
 
-void streams_command_begin(struct iprof_command *command, void *stream);
+/* Captured work does not run now. It is dropped, and counts when its graph is launched. */
+bool streams_is_captured(struct iprof_command *command, void *stream);
+
+/* `kernel` is for kernel_load, or NULL. */
+void streams_command_begin(struct iprof_command *command, void *stream, const void *kernel);
 void streams_command_end(struct iprof_command *command, bool succeeded);
 void streams_harvest(void);
 
@@ -46,6 +51,9 @@ void streams_place(struct iprof_allocation *allocation, void *stream, bool is_ow
 /* The stream's context, or 0. */
 uint64_t streams_context_of(void *stream);
 void streams_stream_ending(void *stream);
+
+/* Some code is unloaded, and its handles may come back as other kernels. */
+void streams_kernels_ending(void);
 
 /* Before contexts are destroyed: waits a while for their commands, and frees what we have in them.
  * It does no harm if they live on. NULL stands for all contexts of the device. */

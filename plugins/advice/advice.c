@@ -133,6 +133,16 @@ struct cost *advice_transfer_cost(struct advice *advice, uint64_t id)
     return thread->transfer_cost;
 }
 
+struct cost *advice_command_cost(struct advice *advice, uint64_t id)
+{
+    GHashTable *costs = advice->current->process->costs;
+    struct cost *cost = g_hash_table_lookup(costs, (void *)id);
+
+    if (!cost)
+        g_hash_table_insert(costs, (void *)id, cost = cost_new());
+    return cost;
+}
+
 /* A command that got no good time ends with a gap. */
 static void end_command(struct advised_process *process, const struct record *record)
 {
@@ -141,7 +151,7 @@ static void end_command(struct advised_process *process, const struct record *re
 
     if (!cost)
         return;
-    if (record->kind == RECORD_COMMAND)
+    if (record->kind != RECORD_GAP)
         cost_settle(cost, record->duration_ns);
     g_hash_table_remove(process->costs, id);
 }
@@ -162,7 +172,12 @@ static void see(struct advice *advice, const struct record *record)
         g_clear_pointer(&thread->call_cost, cost_drop);
         advice->awaiting_threads -= thread->awaits_call;
         thread->awaits_call = false;
-    } else if (record->kind == RECORD_COMMAND || record->kind == RECORD_GAP) {
+    } else if (record->flags & RECORD_IS_PART) {
+        /* It is heard of long after its call, which is all that a transfer's rules judge. */
+        if (record->kind != RECORD_COMMAND)
+            return;
+    } else if (record->kind == RECORD_COMMAND || record->kind == RECORD_ENCLOSURE ||
+               record->kind == RECORD_GAP) {
         end_command(thread->process, record);
     } else {
         if (record->kind == RECORD_SUBMIT && thread->transfer_cost &&

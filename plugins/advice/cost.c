@@ -6,6 +6,8 @@ struct cost {
     unsigned references;
     int64_t time_ns; /* 0 until it is known */
     GSList *sums;
+    int64_t *rest_sum_ns, span_ns; /* of cost_charge_rest, until the time is known */
+    bool is_settled;
 };
 
 struct cost *cost_new(void)
@@ -35,9 +37,20 @@ void cost_charge(struct cost *cost, int64_t *sum_ns)
     add_time(sum_ns, cost->time_ns);
 }
 
+void cost_charge_rest(struct cost *cost, int64_t span_ns, int64_t *sum_ns)
+{
+    cost->span_ns = span_ns;
+    cost->rest_sum_ns = sum_ns;
+    if (cost->is_settled)
+        add_time(sum_ns, MAX(wrapping_subtract(span_ns, cost->time_ns), 0));
+}
+
 void cost_settle(struct cost *cost, int64_t time_ns)
 {
     cost->time_ns = time_ns;
+    cost->is_settled = true;
+    if (cost->rest_sum_ns)
+        cost_charge_rest(cost, cost->span_ns, cost->rest_sum_ns);
     for (const GSList *sum = cost->sums; sum; sum = sum->next)
         add_time(sum->data, time_ns);
 }

@@ -15,6 +15,9 @@ void cost_drop(struct cost *cost); /* NULL is allowed */
  * command may have several transfers. */
 void cost_charge(struct cost *cost, int64_t *sum_ns);
 
+/* The same for what the time leaves of a span. A cost has one such charge. */
+void cost_charge_rest(struct cost *cost, int64_t span_ns, int64_t *sum_ns);
+
 void cost_settle(struct cost *cost, int64_t time_ns);
 
 #endif

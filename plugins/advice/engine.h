@@ -14,7 +14,7 @@ struct advised_process {
     bool is_paused;
     /* Spans the host memory that was the target of a transfer which did not block. */
     uint64_t unsettled_first, unsettled_end;
-    GHashTable *costs; /* of the transfers in flight, by their commands' ids */
+    GHashTable *costs; /* of commands in flight, by their ids */
 };
 
 struct advised_thread {

@@ -76,6 +76,9 @@ struct finding *advice_finding(struct advice *advice, const struct rule *rule,
 /* Of the call that encloses the record being seen. Borrowed, as is every cost that a rule gets. */
 struct cost *advice_call_cost(struct advice *advice);
 
+/* Of a command that is in flight. */
+struct cost *advice_command_cost(struct advice *advice, uint64_t id);
+
 static inline void advice_charge(struct finding *finding, struct cost *cost)
 {
     cost_charge(cost, &finding->time_ns);

@@ -17,7 +17,7 @@ static const struct {
     const char *figures[4];
 } kinds[TABLE_KINDS] = {
     [TABLE_CALLS] = {"host", COLUMNS("name", "level", TIMES, "failed", WHERE), {TIMES}},
-    [TABLE_COMMANDS] = {"device", COLUMNS("name", TIMES, WHERE, "device"), {TIMES}},
+    [TABLE_COMMANDS] = {"device", COLUMNS("name", TIMES, WHERE, "device", "encloses"), {TIMES}},
     [TABLE_TRANSFERS] = {"traffic", COLUMNS("name", "level", SIZES, WHERE), {SIZES}},
     [TABLE_REGION_COMMANDS] = {"region_device", COLUMNS("name", TIMES, WHERE, "device"), {TIMES}},
     [TABLE_REGION_TRANSFERS] = {"region_traffic", COLUMNS("name", "level", SIZES, WHERE), {SIZES}},
@@ -46,6 +46,7 @@ static void add_row(json_object *rows, const struct table *table, const struct r
     json_add_text(to, "counter", table->key.counter);
     json_add_number(to, "level", table->key.level);
     json_add_number(to, "failed", s->failed);
+    json_add_number(to, "encloses", row->encloses);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         json_add_number(to, kinds[table->key.kind].figures[i], figures[i]);
     if (!thread)
@@ -58,10 +59,11 @@ static void add_row(json_object *rows, const struct table *table, const struct r
     json_add_number(to, "device", table->key.device);
 }
 
-static json_object *gap_rows(json_object *completeness)
+static json_object *gap_rows(json_object *document)
 {
-    json_object *rows = json_object_new_array();
+    json_object *rows = json_object_new_array(), *completeness = json_get(document, "completeness");
 
+    json_add(completeness, "summed", json_object_get(json_get(document, "summed")));
     json_object_object_foreach (completeness, key, value) {
         bool is_count = json_object_is_type(value, json_type_int) && json_object_get_uint64(value);
 
@@ -110,7 +112,7 @@ GArray *flat_tables(struct report *report)
     add_table(tables, "memory_spaces", space_columns, json_object_get(json_get(memory, "spaces")));
     add_table(tables, "memory_sites", site_columns, json_object_get(json_get(memory, "sites")));
     add_table(tables, "advice", advice_columns, json_object_get(json_get(document, "advice")));
-    add_table(tables, "completeness", gap_columns, gap_rows(json_get(document, "completeness")));
+    add_table(tables, "completeness", gap_columns, gap_rows(document));
     summary_clear(&summary);
     return tables;
 }

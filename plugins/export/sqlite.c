@@ -16,7 +16,7 @@ static const char schema[] =
     "begin_ns INTEGER, duration_ns INTEGER, depth INTEGER, failed INTEGER, is_region INTEGER);"
     "CREATE TABLE commands (name_id INTEGER REFERENCES names, thread_id INTEGER REFERENCES "
     "threads, begin_ns INTEGER, duration_ns INTEGER, submitted_ns INTEGER, device INTEGER, queue "
-    "INTEGER, is_kernel INTEGER, size_bytes INTEGER);"
+    "INTEGER, is_kernel INTEGER, size_bytes INTEGER, encloses INTEGER);"
     "CREATE TABLE transfers (name_id INTEGER REFERENCES names, thread_id INTEGER REFERENCES "
     "threads, begin_ns INTEGER, size_bytes INTEGER, direction TEXT);";
 
@@ -24,7 +24,7 @@ enum { INSERT_NAME = RECORD_TRANSFER + 1, INSERT_THREAD, INSERTS };
 
 static const char *const inserts[INSERTS] = {
     [RECORD_CALL] = "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)",
-    [RECORD_COMMAND] = "INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    [RECORD_COMMAND] = "INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     [RECORD_TRANSFER] = "INSERT INTO transfers VALUES (?, ?, ?, ?, ?)",
     [INSERT_NAME] = "INSERT INTO names VALUES (?, ?, ?, ?)",
     [INSERT_THREAD] = "INSERT INTO threads VALUES (?, ?, nullif(?, -1), ?, ?)",
@@ -134,7 +134,8 @@ static void add_record(struct database *database, const struct record *r)
     static const char *const directions[] = {
         "unknown", "host_to_device", "device_to_host", "device_to_device", "host_to_host", "fill",
         "map",     "sent",           "received"};
-    sqlite3_stmt *insert = database->inserts[r->kind];
+    unsigned kind = r->kind == RECORD_ENCLOSURE ? RECORD_COMMAND : r->kind;
+    sqlite3_stmt *insert = database->inserts[kind];
     int64_t start_ns = database->report.view.start_ns;
     int64_t name = name_id(database, r->name), thread = thread_id(database, r->thread);
 
@@ -142,10 +143,10 @@ static void add_record(struct database *database, const struct record *r)
          r->kind == RECORD_TRANSFER ? (int64_t)r->size_bytes : r->duration_ns);
     if (r->kind == RECORD_CALL)
         BIND(insert, 5, r->depth, r->detail, (r->flags & RECORD_IS_REGION) != 0);
-    else if (r->kind == RECORD_COMMAND)
+    else if (kind == RECORD_COMMAND)
         BIND(insert, 5, wrapping_subtract(r->command->submitted_ns, start_ns),
              (int64_t)r->command->device, (int64_t)r->command->queue, r->command->is_kernel,
-             (int64_t)r->command->size_bytes);
+             (int64_t)r->command->size_bytes, r->kind == RECORD_ENCLOSURE);
     else
         sqlite3_bind_text(insert, 5,
                           directions[r->detail < G_N_ELEMENTS(directions) ? r->detail : 0], -1,
@@ -157,7 +158,8 @@ static void consume(struct view *view, const struct record *records, size_t coun
 {
     report_consume(view, records, count);
     for (const struct record *r = records; r < records + count && !view->error; r++)
-        if (r->kind <= RECORD_TRANSFER && view_shows(view, r->name))
+        if ((r->kind <= RECORD_TRANSFER || (r->kind == RECORD_ENCLOSURE && r->detail)) &&
+            view_shows(view, r->name))
             add_record((struct database *)view, r);
 }
 

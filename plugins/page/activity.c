@@ -133,6 +133,8 @@ void activity_add(struct activity *activity, const struct record *record)
         ledger_add(activity->ledger, record);
     } else if (record->kind == RECORD_COUNTER && !record->kernel) {
         set_gauge(activity, record->name->text, record, (double)record->value);
+    } else if (record->flags & RECORD_OF_GETTERS) {
+        activity->calls += record->statistic->count;
     } else if (record->kind != RECORD_TOTAL) {
         return;
     }

@@ -88,6 +88,10 @@ static GHashTable *merge_durations(struct page *page)
     const struct view *view = &page->report.view;
 
     FOR_EACH (const struct durations, own, page->durations) {
+        /* Only the first of its calls are known singly. */
+        if (g_tree_lookup(view->completeness.names[GAP_SUMMED], own->key.name->text))
+            continue;
+
         int level =
             own->key.kind == RECORD_CALL ? selection_level(&view->selection, own->key.name) : 0;
         g_autofree char *key =
@@ -118,6 +122,8 @@ static void add_row(json_object *list, const struct summary *summary, const stru
     json_add_number(to, "min", s->min);
     json_add_number(to, "max", s->max);
     json_add_number(to, "failed", s->failed);
+    if (row->encloses)
+        json_add(to, "encloses", json_object_new_boolean(true));
     if (own)
         histogram_describe(&own->histogram, s->min, s->max, to);
     if (summary_has_imbalance(summary) && row->spread.ranks) {
@@ -195,7 +201,7 @@ static json_object *sources_of(json_object *sites, json_object *known)
 json_object *page_data(struct page *page, const struct summary *summary,
                        const struct overview *overview)
 {
-    static const char *const copied[] = {"scope", "metadata", "memory", "advice"};
+    static const char *const copied[] = {"scope", "metadata", "memory", "advice", "remarks"};
     struct report *report = &page->report;
     g_autoptr(json_object) document = document_new(report, summary);
     g_autoptr(GString) gaps = g_string_new(NULL);

@@ -84,6 +84,7 @@ static void finish(struct view *view)
     g_autoptr(GString) text = g_string_new(NULL);
 
     output_flush(&view->output);
+    completeness_write_remarks(&view->completeness, text);
     completeness_write(&view->completeness, view->mangle, text);
     if (output_is_open(&view->output))
         fputs(text->str, stderr);

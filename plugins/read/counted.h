@@ -1,4 +1,4 @@
-/* The totals that a process counted for itself, in summary mode. */
+/* The totals that a process counted for itself: in summary mode, and of busy getters. */
 #ifndef IPROF_COUNTED_H
 #define IPROF_COUNTED_H
 
@@ -7,13 +7,13 @@
 
 /* A zeroed one has seen none. */
 struct counted {
-    bool is_open;        /* it began counting, and has not said that it ended */
+    bool is_open; /* it began counting, and has not said that it ended */
+    bool has_getters_only;
     GHashTable *waiting; /* by name: commands submitted, less those that gave a time */
 };
 
-void counted_add(struct counted *counted, const struct total_payload *total,
-                 const struct name *name, const struct process *process, int64_t time_ns,
-                 struct outlet *outlet);
+void counted_add(struct counted *counted, const struct event *event, const struct name *name,
+                 const struct process *process, struct outlet *outlet);
 
 /* Reports what is missing, and empties it. */
 void counted_finish(struct counted *counted, struct outlet *outlet);

@@ -27,14 +27,9 @@ const struct name *name_of(struct process_state *process, uint32_t id)
     return cached->name ? cached->name : catalog_name("", 1, "(name lost)");
 }
 
-static void report_untimed(const struct in_flight *command, void *outlet)
-{
-    outlet_gap(outlet, GAP_UNTIMED, command->name, 1);
-}
-
 void end_process(struct process_state *process, struct outlet *outlet)
 {
-    flight_clear(&process->flight, report_untimed, outlet);
+    submissions_abandon(process, outlet);
     counted_finish(&process->counted, outlet);
     stacks_clear(process);
     g_clear_pointer(&process->devices, g_array_unref);
@@ -100,72 +95,6 @@ static const char *device_label(struct process_state *process, const char *backe
     if (process->devices->len < MOST_DEVICES)
         g_array_append_val(process->devices, device);
     return device.label;
-}
-
-/* A blocking call may report its submission only after the command has run. */
-static int64_t submission_time(const struct thread_state *thread, const struct event *event)
-{
-    return thread->depth && thread->depth <= thread->capacity
-               ? thread->calls[thread->depth - 1].begin_ns
-               : event->time_ns;
-}
-
-static const struct name *submit(struct thread_state *thread, const struct event *event,
-                                 struct outlet *outlet)
-{
-    const struct submit_payload *payload = (const void *)event->payload;
-    struct in_flight *slot = flight_add(&thread->process->flight, payload->id);
-
-    *slot = (struct in_flight){
-        name_of(thread->process, payload->name),
-        thread->thread,
-        {.id = payload->id,
-         .device = payload->device,
-         .queue = payload->queue,
-         .submitted_ns = submission_time(thread, event),
-         .is_kernel = payload->work == IPROF_WORK_KERNEL,
-         .size_bytes = thread->transfer_id == payload->id ? thread->transfer_bytes : 0,
-         .within = regions_within(thread)},
-    };
-    if (payload->size_count == G_N_ELEMENTS(slot->command.sizes))
-        memcpy(slot->command.sizes, event->payload + sizeof(*payload), sizeof(slot->command.sizes));
-
-    struct record *record = add(outlet, thread, event, RECORD_SUBMIT, payload->work, slot->name);
-
-    record->id = payload->id;
-    record->depth = (uint8_t)MIN(thread->depth, UINT8_MAX);
-    return slot->name;
-}
-
-static const struct name *complete(struct process_state *process, const struct event *event,
-                                   struct outlet *outlet)
-{
-    const struct complete_payload *payload = (const void *)event->payload;
-    int64_t duration_ns = wrapping_subtract(payload->end_ns, payload->begin_ns);
-    struct in_flight found;
-
-    if (!flight_take(&process->flight, payload->id, &found)) {
-        outlet_gap(outlet, GAP_UNTIMED, name_of(process, 0), 1);
-        return NULL;
-    }
-
-    struct record *record;
-
-    if (payload->verdict == IPROF_TIMED && duration_ns >= 0) {
-        record = outlet_add(outlet, RECORD_COMMAND, 0, found.name, found.thread,
-                            wrapping_add(payload->begin_ns, event->origin->clock_offset_ns));
-        record->duration_ns = duration_ns;
-    } else {
-        record = outlet_gap(outlet, payload->verdict == IPROF_UNTIMED ? GAP_UNTIMED : GAP_SUSPECT,
-                            found.name, 1);
-        record->thread = found.thread;
-    }
-
-    struct command *command = batch_allocate(outlet->batch, sizeof(*command));
-
-    *command = found.command;
-    record->command = command;
-    return found.name;
 }
 
 static const struct name *transfer(struct thread_state *thread, const struct event *event,
@@ -280,9 +209,14 @@ const struct name *feed_neutral(struct thread_state *thread, const struct event 
 
     switch (event->type->role) {
     case ROLE_SUBMIT:
-        return submit(thread, event, outlet);
+        return submissions_open(thread, event, outlet);
     case ROLE_COMPLETE:
-        return complete(process, event, outlet);
+        return submissions_close(process, event, outlet);
+    case ROLE_EXECUTION:
+        return submissions_add_execution(process, event, outlet);
+    case ROLE_REMARK:
+        outlet_gap(outlet, GAP_REMARK, name_of(process, detail->name), 1);
+        return NULL;
     case ROLE_TRANSFER:
         return transfer(thread, event, outlet);
     case ROLE_PROCESS:
@@ -298,13 +232,16 @@ const struct name *feed_neutral(struct thread_state *thread, const struct event 
         return name;
     case ROLE_LOSS:
         name = name_of(process, loss->name);
-        outlet_gap(outlet, loss->what == IPROF_LOSS_UNWRAPPED ? GAP_UNWRAPPED : GAP_UNKNOWN_BYTES,
-                   name, 1);
+        outlet_gap(outlet,
+                   loss->what == IPROF_LOSS_UNWRAPPED ? GAP_UNWRAPPED
+                   : loss->what == IPROF_LOSS_RECORDS ? GAP_DROPPED_RECORDS
+                                                      : GAP_UNKNOWN_BYTES,
+                   name, event->size >= sizeof(*loss) ? loss->count : 1);
         thread->ends.to = 0;
         return name;
     case ROLE_TOTAL:
-        counted_add(&process->counted, (const void *)event->payload, name_of(process, detail->name),
-                    process->process, event->time_ns, outlet);
+        counted_add(&process->counted, event, name_of(process, detail->name), process->process,
+                    outlet);
         return NULL;
     case ROLE_REGION:
         regions_feed(thread, event, outlet);

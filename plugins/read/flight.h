@@ -15,11 +15,15 @@ struct in_flight {
 /* A zeroed one is empty. */
 struct flight {
     struct in_flight *recent; /* ids follow each other, so most commands have a slot here */
+    size_t slots, count;
     GHashTable *older;
 };
 
 /* A slot for the caller to fill in. */
 struct in_flight *flight_add(struct flight *flight, uint64_t id);
+
+/* NULL if it is not in flight. */
+struct in_flight *flight_find(struct flight *flight, uint64_t id);
 
 /* Copies the command out and forgets it. */
 bool flight_take(struct flight *flight, uint64_t id, struct in_flight *taken);

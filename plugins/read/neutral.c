@@ -11,6 +11,10 @@ static const struct {
     {ROLE_DEVICE, "device", "device:8,name:4,"},
     {ROLE_SUBMIT, "submit", "id:8,name:4,work:1,device:8,queue:8,_sizes_length:2,sizes:8[],"},
     {ROLE_COMPLETE, "complete", "id:8,verdict:1,begin_ns:8,end_ns:8,"},
+    {ROLE_EXECUTION, "execution",
+     "id:8,name:4,work:1,verdict:1,begin_ns:8,end_ns:8,source:1,device:8,queue:8,counts:1,"
+     "direction:1,size_bytes:8,_sizes_length:2,sizes:8[],"},
+    {ROLE_REMARK, "remark", "name:4,"},
     {ROLE_TRANSFER, "transfer", "id:8,name:4,direction:1,size_bytes:8,"},
     {ROLE_ALLOCATE, "allocate",
      "name:4,space:4,label:4,flags:1,device:8,owner:8,address:8,size_bytes:8,"},
@@ -42,6 +46,16 @@ enum role neutral_role(const struct event_type *type)
             return events[i].role;
     return strstr(type->uri, ";detail;") && g_str_has_prefix(layout->str, "name:4,") ? ROLE_DETAIL
                                                                                      : ROLE_FOREIGN;
+}
+
+/* Format 1 was written by a release that timed these two backends by events, and no others. */
+enum iprof_source neutral_source(const struct event *event, size_t offset, const struct name *name)
+{
+    if (event->size > offset)
+        return event->payload[offset] < IPROF_SOURCES ? event->payload[offset]
+                                                      : IPROF_SOURCE_RUNTIME;
+    return !strcmp(name->backend, "cuda") || !strcmp(name->backend, "hip") ? IPROF_SOURCE_EVENTS
+                                                                           : IPROF_SOURCE_RUNTIME;
 }
 
 char *neutral_text(const unsigned char **at)

@@ -32,10 +32,27 @@ struct PACKED submit_payload {
     uint64_t sizes[];
 };
 
+/* Format 1 ends before `source`. */
 struct PACKED complete_payload {
     uint64_t id;
     uint8_t verdict;
     int64_t begin_ns, end_ns;
+    uint8_t source;
+    uint32_t executions;
+    uint64_t device;
+};
+
+struct PACKED execution_payload {
+    uint64_t id;
+    uint32_t name;
+    uint8_t work, verdict;
+    int64_t begin_ns, end_ns;
+    uint8_t source;
+    uint64_t device, queue;
+    uint8_t counts, direction;
+    uint64_t size_bytes;
+    uint16_t size_count;
+    uint64_t sizes[];
 };
 
 struct PACKED transfer_payload {
@@ -45,16 +62,20 @@ struct PACKED transfer_payload {
     uint64_t size_bytes;
 };
 
+/* Format 1 ends before `count`. */
 struct PACKED loss_payload {
     uint8_t what;
     uint32_t name;
+    uint64_t count;
 };
 
+/* Format 1 ends before `source`. */
 struct PACKED total_payload {
     uint32_t name;
     uint8_t kind;
     int32_t tid;
     uint64_t device, count, failed, sum, min, max;
+    uint8_t source;
 };
 
 struct PACKED allocate_payload {
@@ -106,6 +127,9 @@ struct PACKED detail_payload {
 
 /* The role of a neutral event whose fields start as its payload here does; else ROLE_FOREIGN. */
 enum role neutral_role(const struct event_type *type);
+
+/* The source in a payload of this size, which has it at `offset` unless it is of format 1. */
+enum iprof_source neutral_source(const struct event *event, size_t offset, const struct name *name);
 
 /* Copies a text and moves `at` past it. The caller frees it. */
 char *neutral_text(const unsigned char **at);

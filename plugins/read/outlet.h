@@ -34,7 +34,7 @@ static inline struct record *outlet_add(struct outlet *outlet, enum record_kind 
 
     record->kind = kind;
     record->detail = (uint8_t)detail;
-    record->flags = record->depth = 0;
+    record->flags = record->source = record->depth = 0;
     record->name = name;
     record->thread = thread;
     record->begin_ns = begin_ns;

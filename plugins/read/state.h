@@ -48,6 +48,15 @@ const struct name *feed_neutral(struct thread_state *thread, const struct event 
                                 struct outlet *outlet);
 void end_process(struct process_state *process, struct outlet *outlet);
 
+/* submissions.c. The first three return the name of the work. */
+const struct name *submissions_open(struct thread_state *thread, const struct event *event,
+                                    struct outlet *outlet);
+const struct name *submissions_add_execution(struct process_state *process,
+                                             const struct event *event, struct outlet *outlet);
+const struct name *submissions_close(struct process_state *process, const struct event *event,
+                                     struct outlet *outlet);
+void submissions_abandon(struct process_state *process, struct outlet *outlet);
+
 /* regions.c */
 void regions_feed(struct thread_state *thread, const struct event *event, struct outlet *outlet);
 const struct within *regions_within(struct thread_state *thread);

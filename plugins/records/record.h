@@ -5,13 +5,17 @@
 #include <stdbool.h>
 
 #include "catalog.h"
+#include "tracepoints/format.h"
 
 enum record_kind {
     RECORD_CALL,     /* or a region; `detail` is whether it failed */
-    RECORD_COMMAND,  /* device work with a good time; `thread` submitted it */
+    RECORD_COMMAND,  /* an execution with a good time; `thread` submitted it */
     RECORD_TRANSFER, /* `detail` is its enum iprof_direction */
     RECORD_SUBMIT, /* comes before its command, if that gets a time; `detail` is its enum iprof_work
                     */
+    /* Ends a submission that is no command itself. `detail` is whether it has an interval, which
+     * encloses its commands. */
+    RECORD_ENCLOSURE,
     RECORD_ALLOCATE,
     RECORD_FREE, /* `detail` is its enum iprof_release */
     RECORD_USE,  /* `detail` is of enum iprof_use_flags; this and a pause have no name */
@@ -24,7 +28,8 @@ enum record_kind {
     RECORD_FACT,    /* `detail` is its enum fact, and `name` its value */
 };
 
-/* The ways in which a trace falls short of the run. */
+/* The ways in which a trace falls short of the run; then what is said of it, though none is lost.
+ */
 enum gap {
     GAP_LOST_EVENTS,
     GAP_OPEN_CALL,
@@ -35,7 +40,10 @@ enum gap {
     GAP_UNWRAPPED,
     GAP_UNKNOWN_BYTES,
     GAP_MISSING_RANK,
-    GAP_NOTE, /* `name` says it in words */
+    GAP_DROPPED_RECORDS,
+    GAP_NOTE,   /* `name` says it in words */
+    GAP_REMARK, /* the same; this and the next leave a trace whole */
+    GAP_SUMMED, /* a getter's calls that are in the tables, but have no events */
     GAP_KINDS,
 };
 
@@ -46,13 +54,16 @@ enum record_flags {
     RECORD_IS_REGION = 2,
     RECORD_IS_MARK = 4,
     RECORD_IS_EARLIER =
-        8, /* than the span that is shown, and passed on for what it leaves behind */
+        8,               /* than the span that is shown, and passed on for what it leaves behind */
+    RECORD_IS_PART = 16, /* a command or transfer that is not all of a submission, or has none */
+    RECORD_OF_GETTERS = 32, /* a total outside summary mode */
 };
 
 /* Times are nanoseconds since the epoch. Pointers other than the catalog's last for the batch. */
 struct record {
     uint8_t kind, detail, flags;
-    uint8_t depth; /* how many calls enclose it; for a region, how many regions */
+    uint8_t source; /* of a command, or a total of commands: its enum iprof_source */
+    uint8_t depth;  /* how many calls enclose it; for a region, how many regions */
     const struct name *name;
     const struct thread *thread;
     int64_t begin_ns;
@@ -83,7 +94,7 @@ struct statistic {
 };
 
 struct command {
-    uint64_t id, device, queue;
+    uint64_t id, device, queue; /* the id is 0 if no submission was seen */
     int64_t submitted_ns;
     bool is_kernel;
     uint64_t sizes[6];   /* a kernel's global and local sizes; 0 where not given */

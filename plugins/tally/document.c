@@ -1,5 +1,7 @@
 #include "document.h"
 
+#include "tables.h"
+
 static void add_row(json_object *data, const struct row *row, const struct table *table,
                     const struct summary *summary)
 {
@@ -14,6 +16,8 @@ static void add_row(json_object *data, const struct row *row, const struct table
     json_add_number(to, "max", s->max);
     if (table->key.kind == TABLE_CALLS)
         json_add_number(to, "error", s->failed);
+    if (row->encloses)
+        json_add(to, "encloses", json_object_new_boolean(true));
     if (summary_has_imbalance(summary) && row->spread.ranks) {
         json_object *ranks = json_add_object(to, "ranks");
 
@@ -116,6 +120,7 @@ static void add_completeness(json_object *to, const struct completeness *complet
         {GAP_UNPAIRED_CALL, "unpaired_calls", NULL},
         {GAP_UNTIMED, "untimed", NULL},
         {GAP_SUSPECT, "suspect", NULL},
+        {GAP_DROPPED_RECORDS, "dropped_records", NULL},
         {GAP_UNKNOWN_BYTES, "unsized_transfers", NULL},
         {GAP_DAMAGED_STREAM, "damaged_streams", NULL},
         {GAP_UNWRAPPED, NULL, "unwrapped"},
@@ -131,6 +136,25 @@ static void add_completeness(json_object *to, const struct completeness *complet
             g_tree_foreach(completeness->names[keys[i].gap], list_text,
                            json_add_array(to, keys[i].names));
     }
+}
+
+static void add_remarks(json_object *root, const struct report *report,
+                        const struct summary *summary)
+{
+    json_object *timing = json_add_object(root, "timing"), *list = json_add_array(root, "remarks");
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    json_add_number(timing, "activity", summary->timing[IPROF_SOURCE_ACTIVITY]);
+    json_add_number(timing, "runtime", summary->timing[IPROF_SOURCE_RUNTIME]);
+    json_add_number(timing, "events", summary->timing[IPROF_SOURCE_EVENTS]);
+    write_remarks(report, summary, text);
+
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text->str), "\n", -1);
+
+    for (char **line = lines; *line; line++)
+        json_add_text(list, NULL, *line);
+    g_tree_foreach(report->view.completeness.names[GAP_SUMMED], list_text,
+                   json_add_array(root, "summed"));
 }
 
 static void add_facts(json_object *to, const struct facts *facts)
@@ -161,6 +185,7 @@ json_object *document_new(const struct report *report, const struct summary *sum
     if (summary->scope.ranks)
         json_add_number(scope, "ranks", summary->scope.ranks);
     add_tables(root, summary);
+    add_remarks(root, report, summary);
     add_completeness(json_add_object(root, "completeness"), &report->view.completeness);
     if (report->memory)
         json_add(root, "memory", memory_json(report->memory));

@@ -7,7 +7,7 @@
 #include "plugins/view/words.h"
 
 /* The rest is this machine's 64-bit words, and texts as a length and that many bytes and a NUL. */
-#define MAGIC 0x3170666f72706900u
+#define MAGIC 0x3270666f72706900u
 
 enum { MOST_BYTES = 256 << 20 };
 
@@ -45,6 +45,7 @@ static void put_figures(GString *to, const struct row *row)
 {
     put_words(to, &row->statistic, sizeof(row->statistic));
     put_words(to, &row->spread, sizeof(row->spread));
+    put_word(to, row->encloses);
 }
 
 static gboolean put_gap(void *text, void *count, void *to)
@@ -60,6 +61,7 @@ void partial_write(const struct summary *summary, const struct facts *facts, str
 
     put_word(to, MAGIC);
     put_scope(to, &summary->scope);
+    put_words(to, summary->timing, sizeof(summary->timing));
     put_word(to, summary->tables->len);
     for (guint t = 0; t < summary->tables->len; t++) {
         const struct table *table = summary->tables->pdata[t];
@@ -154,6 +156,7 @@ static void take_figures(struct reader *r, struct row *row)
     take(r, &spread, sizeof(spread));
     statistic_merge(&row->statistic, &statistic);
     spread_merge(&row->spread, &spread);
+    row->encloses |= take_word(r) != 0;
 }
 
 static void take_table(struct reader *r, struct summary *summary, struct view *view)
@@ -222,6 +225,8 @@ void partial_merge(const char *path, struct summary *summary, struct facts *fact
 
     r.is_damaged = take_word(&r) != MAGIC;
     take_scope(&r, &summary->scope);
+    for (int source = 0; source < IPROF_SOURCES; source++)
+        summary->timing[source] += take_word(&r);
     FOR_LISTED (&r)
         take_table(&r, summary, view);
     for (int gap = 0; gap < GAP_KINDS; gap++)

@@ -45,11 +45,11 @@ static void free_table(void *data)
 
 void summary_init(struct summary *summary, bool is_extended, bool splits_by_region)
 {
-    *summary = (struct summary){table_table(free_table),
-                                g_ptr_array_new(),
-                                {g_hash_table_new(NULL, NULL)},
-                                is_extended,
-                                splits_by_region};
+    *summary = (struct summary){.by_key = table_table(free_table),
+                                .tables = g_ptr_array_new(),
+                                .scope.hostnames = g_hash_table_new(NULL, NULL),
+                                .is_extended = is_extended,
+                                .splits_by_region = splits_by_region};
 }
 
 void summary_clear(struct summary *summary)
@@ -165,8 +165,13 @@ static void add_to(const struct folding *folding, enum table_kind kind, int leve
         (struct table_key){kind, has_levels ? level : 0, key->counter ? key->counter->text : NULL,
                            is_extended ? key->thread : NULL, is_extended ? key->device : 0});
 
-    row_add(table_row(table, strcmp(name, "Total") ? name : "Total (name)"), total);
-    row_add(&table->total, total);
+    struct row *row = table_row(table, strcmp(name, "Total") ? name : "Total (name)");
+
+    row_add(row, total);
+    if (key->kind == RECORD_ENCLOSURE)
+        row->encloses = true;
+    else
+        row_add(&table->total, total);
     g_hash_table_add(table->backends, (void *)key->name->backend);
     scope_add(&table->scope, folding->members, key);
 }
@@ -192,15 +197,19 @@ static void add_total(const struct folding *folding, const struct total *total, 
 
         if (within->region->level <= key->name->level || !view_shows(folding->view, within->region))
             continue;
-        add_to(folding,
-               key->kind == RECORD_COMMAND ? TABLE_REGION_COMMANDS : TABLE_REGION_TRANSFERS, level,
-               region, total);
+        if (key->kind != RECORD_ENCLOSURE)
+            add_to(folding,
+                   key->kind == RECORD_COMMAND ? TABLE_REGION_COMMANDS : TABLE_REGION_TRANSFERS,
+                   level, region, total);
         if (!is_labelled)
             g_string_prepend(g_string_prepend(name, " / "), region);
         is_labelled = true;
     }
-    add_to(folding, key->counter ? TABLE_COUNTER : (enum table_kind)key->kind, level, name->str,
-           total);
+    add_to(folding,
+           key->counter                    ? TABLE_COUNTER
+           : key->kind == RECORD_ENCLOSURE ? TABLE_COMMANDS
+                                           : (enum table_kind)key->kind,
+           level, name->str, total);
 }
 
 void summary_add_totals(struct summary *summary, const struct totals *totals, struct view *view)
@@ -215,6 +224,8 @@ void summary_add_totals(struct summary *summary, const struct totals *totals, st
         add_total(&(struct folding){summary, view, members}, total, level);
         g_hash_table_add(view->shown_backends, (void *)total->key.name->backend);
         scope_add(&summary->scope, members, &total->key);
+        if (total->key.kind == RECORD_COMMAND)
+            summary->timing[total->key.source] += total->statistic.count;
     }
     FOR_EACH (struct table, table, summary->by_key) {
         g_ptr_array_foreach(table->rows, fold_ranks, NULL);

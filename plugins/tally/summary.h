@@ -25,6 +25,7 @@ struct row {
     char *name;
     struct statistic statistic;
     struct spread spread;
+    bool encloses;       /* some of its time is in other rows too, and only there in the total */
     GHashTable *by_rank; /* only while totals fold into it */
 };
 
@@ -53,6 +54,7 @@ struct summary {
     GHashTable *by_key;
     GPtrArray *tables; /* once it is sorted */
     struct scope scope;
+    uint64_t timing[IPROF_SOURCES]; /* executions, by where their times come from */
     bool is_extended, splits_by_region;
 };
 

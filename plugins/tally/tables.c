@@ -39,8 +39,9 @@ static void add_cells(struct grid *grid, const struct table *table, const struct
     grid_add_name(grid, row->name, is_total ? -1 : max_name_size);
     grid_add(grid, style->format((double)s->sum));
     if (style->share)
-        grid_add(grid, is_total
-                           ? g_strdup("100.00%")
+        grid_add(grid, is_total ? g_strdup("100.00%")
+                       : row->encloses
+                           ? g_strdup("encloses")
                            : format_percent((double)s->sum, (double)table->total.statistic.sum));
     grid_add_count(grid, s->count);
     grid_add(grid, is_total ? NULL : style->format((double)s->sum / (double)s->count));
@@ -148,6 +149,18 @@ static void write_facts(GString *to, const struct facts *facts)
     }
 }
 
+void write_remarks(const struct report *report, const struct summary *summary, GString *to)
+{
+    uint64_t by_events = summary->timing[IPROF_SOURCE_EVENTS];
+
+    if (by_events)
+        g_string_append_printf(to,
+                               "Commands timed by events: %" PRIu64 ". Such times include launch "
+                               "latency, and a graph's kernels are then not shown.\n",
+                               by_events);
+    completeness_write_remarks(&report->view.completeness, to);
+}
+
 void write_report(const struct report *report, const struct summary *summary, GString *to)
 {
     if (report->metadata)
@@ -166,6 +179,12 @@ void write_report(const struct report *report, const struct summary *summary, GS
         memory_write(report->memory, report->max_name_size, to);
     if (report->advice)
         advice_write(report->advice, report->max_name_size, to);
+
+    g_autoptr(GString) remarks = g_string_new(NULL);
+
+    write_remarks(report, summary, remarks);
+    if (remarks->len)
+        g_string_append(new_paragraph(to), remarks->str);
     if (!completeness_is_whole(&report->view.completeness))
         completeness_write(&report->view.completeness, report->view.mangle, new_paragraph(to));
 }

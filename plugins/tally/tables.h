@@ -12,4 +12,7 @@ void write_rows(const struct table *table, int64_t max_name_size, GString *to);
 
 void write_report(const struct report *report, const struct summary *summary, GString *to);
 
+/* A line for each thing to know about the figures that leaves the trace whole. */
+void write_remarks(const struct report *report, const struct summary *summary, GString *to);
+
 #endif

@@ -33,7 +33,8 @@ void statistic_merge(struct statistic *into, const struct statistic *from)
 
 static inline const struct within *within_of(const struct record *record)
 {
-    return record->kind == RECORD_COMMAND    ? record->command->within
+    return record->kind == RECORD_COMMAND || record->kind == RECORD_ENCLOSURE
+               ? record->command->within
            : record->kind == RECORD_TRANSFER ? record->transfer->within
                                              : NULL;
 }
@@ -41,9 +42,9 @@ static inline const struct within *within_of(const struct record *record)
 static G_GNUC_NO_INLINE struct total *find(struct totals *totals, const struct record *record,
                                            uint64_t device)
 {
-    struct total_key key = {record->thread, record->name,
-                            record->kind == RECORD_TOTAL ? record->detail : record->kind, device,
-                            within_of(record)};
+    struct total_key key = {
+        record->thread, record->name, record->kind == RECORD_TOTAL ? record->detail : record->kind,
+        record->source, device,       within_of(record)};
 
     if (totals->splits_kernels && record->kind == RECORD_COMMAND)
         memcpy(key.sizes, record->command->sizes, sizeof(key.sizes));
@@ -65,7 +66,10 @@ static G_GNUC_NO_INLINE void add_other(struct totals *totals, const struct recor
 
     if (record->kind == RECORD_TOTAL) {
         statistic_merge(&find(totals, record, record->device)->statistic, record->statistic);
-        totals->has_sums = true;
+        totals->has_sums |= !(record->flags & RECORD_OF_GETTERS);
+    } else if (record->kind == RECORD_ENCLOSURE && record->detail) {
+        statistic_merge(&find(totals, record, record->command->device)->statistic,
+                        &(struct statistic){value, 1, value, value});
     } else if (record->kind == RECORD_COUNTER && record->kernel && record->value < 0) {
         totals->has_negative_counts = true;
     } else if (record->kind == RECORD_COUNTER && record->kernel) {
@@ -85,7 +89,8 @@ static inline struct statistic *statistic_of(struct totals *totals, const struct
 
     if (G_UNLIKELY(!key || key->name != record->name || key->thread != record->thread ||
                    key->kind != record->kind || key->device != device ||
-                   key->within != within_of(record) || (is_command && totals->splits_kernels)))
+                   key->source != record->source || key->within != within_of(record) ||
+                   (is_command && totals->splits_kernels)))
         *recent = find(totals, record, device);
     return &(*recent)->statistic;
 }

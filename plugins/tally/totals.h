@@ -9,7 +9,7 @@
 struct total_key {
     const struct thread *thread;
     const struct name *name;
-    uint64_t kind; /* enum record_kind */
+    uint32_t kind, source; /* enum record_kind, and of commands enum iprof_source */
     uint64_t device;
     const struct within *within;
     const struct name *counter; /* of a kernel's counter, whose kind is RECORD_COUNTER */

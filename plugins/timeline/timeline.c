@@ -159,7 +159,8 @@ static void write_command(const struct record *record, void *data)
     uint64_t track = tracks_lane(&timeline->tracks, record)->uuid;
     struct packet packet = open_slice(timeline, SLICE_BEGIN, track, record);
 
-    wire_fixed(to, EVENT_FLOW_END, flow);
+    if (!(record->flags & RECORD_IS_PART))
+        wire_fixed(to, EVENT_FLOW_END, flow);
     if (record->command->size_bytes)
         annotate_number(to, "bytes", record->command->size_bytes);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
@@ -215,7 +216,7 @@ static void add(struct timeline *timeline, const struct record *record)
         (record->flags & RECORD_IS_REGION ? write_region : write_call)(timeline, record);
     else if (record->kind == RECORD_SUBMIT)
         note_submission(timeline, record);
-    else if (record->kind == RECORD_COMMAND)
+    else if (record->kind == RECORD_COMMAND || (record->kind == RECORD_ENCLOSURE && record->detail))
         reorder_add(&timeline->commands, record);
     else
         counters_add(&timeline->counters, record);

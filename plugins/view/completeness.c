@@ -13,6 +13,7 @@ static const char *const phrases[GAP_KINDS] = {
     [GAP_UNPAIRED_CALL] = "Calls left out, since their entry or exit may be lost",
     [GAP_UNTIMED] = "Commands with no device time",
     [GAP_SUSPECT] = "Commands left out for an impossible device time",
+    [GAP_DROPPED_RECORDS] = "Records of device work that the vendor's library dropped",
     [GAP_DAMAGED_STREAM] = "Damaged or missing stream files",
     [GAP_UNWRAPPED] = "Functions that the program looked up and iprof could not trace",
     [GAP_UNKNOWN_BYTES] = "Transfers of unknown size, left out of the traffic",
@@ -23,6 +24,7 @@ struct listing {
     GString *to;
     bool mangle, with_counts;
     int shown;
+    bool has_all;
 };
 
 static int compare_texts(const void *a, const void *b, void *unused)
@@ -70,7 +72,7 @@ void completeness_add_ranks(struct completeness *completeness, const char *range
 
 bool completeness_is_whole(const struct completeness *completeness)
 {
-    for (int gap = 0; gap < GAP_KINDS; gap++)
+    for (int gap = 0; gap <= GAP_NOTE; gap++)
         if (completeness->counts[gap])
             return false;
     return true;
@@ -82,7 +84,7 @@ static gboolean list_name(void *text, void *count, void *data)
     g_autofree char *name = display_name(text, listing->mangle);
 
     g_string_append(listing->to, listing->shown ? ", " : " (");
-    if (listing->shown++ == MOST_NAMES_SHOWN) {
+    if (listing->shown++ == MOST_NAMES_SHOWN && !listing->has_all) {
         g_string_append(listing->to, "and others");
         return true;
     }
@@ -117,4 +119,26 @@ void completeness_write(const struct completeness *completeness, bool mangle, GS
         g_string_append(to, listing.shown ? ")\n" : "\n");
     }
     g_tree_foreach(completeness->names[GAP_NOTE], list_note, to);
+}
+
+static gboolean list_remark(void *text, void *count, void *to)
+{
+    (void)count;
+    append_escaped(to, text, strlen(text));
+    g_string_append_c(to, '\n');
+    return false;
+}
+
+void completeness_write_remarks(const struct completeness *completeness, GString *to)
+{
+    g_tree_foreach(completeness->names[GAP_REMARK], list_remark, to);
+    if (!completeness->counts[GAP_SUMMED])
+        return;
+    g_string_append_printf(
+        to, "Calls of busy getters that the tables count, but only -f records singly: %" PRIu64,
+        completeness->counts[GAP_SUMMED]);
+    /* All are named, since they are few. */
+    g_tree_foreach(completeness->names[GAP_SUMMED], list_name,
+                   &(struct listing){.to = to, .has_all = true});
+    g_string_append(to, ")\n");
 }

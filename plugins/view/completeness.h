@@ -22,4 +22,7 @@ bool completeness_is_whole(const struct completeness *completeness);
 /* Appends nothing when the trace is whole. */
 void completeness_write(const struct completeness *completeness, bool mangle, GString *to);
 
+/* A line for each remark, and one for the getters that were summed. */
+void completeness_write_remarks(const struct completeness *completeness, GString *to);
+
 #endif

@@ -24,8 +24,10 @@ static int compare_held(const void *left, const void *right)
 {
     const struct record *a = left, *b = right;
 
-    return a->begin_ns != b->begin_ns ? COMPARE(a->begin_ns, b->begin_ns)
-                                      : COMPARE(a->duration_ns, b->duration_ns);
+    if (a->begin_ns != b->begin_ns)
+        return COMPARE(a->begin_ns, b->begin_ns);
+    /* An enclosure comes before its first command. */
+    return a->kind != b->kind ? COMPARE(b->kind, a->kind) : COMPARE(a->duration_ns, b->duration_ns);
 }
 
 static void deliver_first(struct reorder *reorder, guint count)

@@ -55,6 +55,7 @@ VERBS = (
     "distrust",
     "does",
     "free",
+    "getter",
     "hook",
     "mode",
     "not-bound",

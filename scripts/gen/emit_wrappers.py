@@ -199,12 +199,15 @@ def _loglevel(function: Function) -> str:
 
 
 def _measure_end(source: Source, api: Api, function: Function) -> None:
-    failed = ["!iprof_ok"]
+    conditions = ["!iprof_ok"]
     if function.result == "status":
-        failed += [f"iprof_result != {name}" for name in api.annotations.words("benign")]
-    which = f"&backend, ID_{function.name}, {_loglevel(function)}"
+        conditions += [f"iprof_result != {name}" for name in api.annotations.words("benign")]
+    failed = " && ".join(conditions)
+    which = f"iprof_thread, &iprof_frame, &backend, ID_{function.name}"
     source.add("if (iprof_settings.measures_calls)")
-    source.add(f"\tiprof_measure_end(iprof_thread, &iprof_frame, {which}, {' && '.join(failed)});")
+    source.add(f"\tiprof_measure_end({which}, {_loglevel(function)}, {failed});")
+    if function.getter:
+        source.add("if (iprof_is_summed)", f"\tiprof_getter_end({which}, {failed});")
 
 
 def _write_traced(source: Source, api: Api, function: Function) -> None:
@@ -218,6 +221,9 @@ def _write_traced(source: Source, api: Api, function: Function) -> None:
         source.add(f"\tiprof_register_function(&backend, ID_{function.name});")
         source.add(f"struct {function.name}_call iprof_call;")
         source.add(*(f"iprof_call.argument.{name} = {name};" for name in function.parameters))
+        if function.getter:
+            source.add("static struct iprof_getter iprof_getter;")
+            source.add("bool iprof_is_summed = iprof_getter_begin(&iprof_getter, &iprof_frame);")
         source.add("if (iprof_frame.is_recorded)")
         source.add(f"    IPROF_EMIT(iprof_thread, {_event(function, 'entry')}, &iprof_call);")
         source.add("if (iprof_settings.measures_calls)", "\tiprof_measure_begin(&iprof_frame);")

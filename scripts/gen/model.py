@@ -53,6 +53,7 @@ class Function:
     result: str = "plain"  # or "status", or "null-fails"
     status_parameter: str = ""
     hook: bool = False
+    getter: bool = False  # trivial, and called so often that its calls may be added up
     skip: bool = False
     command: Line | None = None
     transfer: tuple[str, Line] | None = None  # direction and bytes

@@ -99,7 +99,7 @@ def _annotate_function(function: Function, statement: Statement) -> None:
         function.result = _one_of(line, line.text, ("plain", "null-fails"))
     elif verb == "does":
         function.does = _one_of(line, line.text, ("wait", "launch"))
-    elif verb in ("hook", "skip", "distrust", "not-bound"):
+    elif verb in ("getter", "hook", "skip", "distrust", "not-bound"):
         setattr(function, verb.replace("-", "_"), True)
     elif verb == "allocate":
         match = re.fullmatch(r"(\S+) ([^,]+), (.+)", line.text)

@@ -17,7 +17,7 @@
 #define ANSWER(pointer, value) return (pointer) ? (*(pointer) = (value), 0) : SIM_INVALID_VALUE
 #define OWN(stream) ((stream) ? (stream) : CU_STREAM_PER_THREAD)
 
-struct kernel { char *name; bool is_in_library; };
+struct kernel { char *name; bool is_in_library, is_loaded; };
 
 static struct sim_context primaries[SIM_DEVICES];
 static int primary_references[SIM_DEVICES];
@@ -26,7 +26,7 @@ static __thread int stack_depth;
 
 /* Devices */
 
-CUresult cuInit(unsigned flags) { return 0; }
+CUresult cuInit(unsigned flags) { sim_latency_ns = CUDA_LATENCY_NS; return 0; }
 CUresult cuDeviceGetCount(int *count) { ANSWER(count, SIM_DEVICES); }
 CUresult cuDeviceGet(CUdevice *device, int index) { ANSWER(device, index); }
 CUresult cuDeviceTotalMem_v2(size_t *size, CUdevice device) { ANSWER(size, (size_t)8 << 30); }
@@ -104,6 +104,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) { return sim_event_record
 CUresult cuEventQuery(CUevent event) { return sim_event_wait(event, false); }
 CUresult cuEventSynchronize(CUevent event) { return sim_event_wait(event, true); }
 CUresult cuEventElapsedTime(float *elapsed_ms, CUevent from, CUevent to) { return sim_event_elapsed(elapsed_ms, from, to); }
+CUresult cuEventElapsedTime_v2(float *elapsed_ms, CUevent from, CUevent to) { return sim_event_elapsed(elapsed_ms, from, to); }
 
 /* Memory */
 
@@ -156,9 +157,15 @@ CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, 
 CUresult cuMemcpyBatchAsync(CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, size_t count, CUmemcpyAttributes *kinds,
                             size_t *starts, size_t kind_count, size_t *failed, CUstream stream)
 {
-    return sim_run(stream, SIM_COPY, count == 2 ? sizes[0] + sizes[1] : 0);
+    struct sim_graph batch = {0};
+
+    for (size_t i = 0; i < count && i < SIM_MOST_NODES; i++)
+        sim_graph_add(&batch, (struct sim_node){SIM_COPY, sizes[i]});
+    return sim_run_node(stream, (struct sim_node){SIM_COPY, count, .child = &batch});
 }
 #endif
+
+CUresult cuMemPrefetchAsync(CUdeviceptr at, size_t size, CUdevice to, CUstream stream) { return sim_run(stream, to == CU_DEVICE_CPU ? SIM_MIGRATION_OUT : SIM_MIGRATION_IN, size); }
 
 /* Kernels. Each has two parameters: a pointer and an int. */
 
@@ -198,7 +205,32 @@ CUresult cuKernelGetParamInfo(CUkernel k, size_t index, size_t *offset, size_t *
 
 #define SHAPE unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz, unsigned shared
 
-static CUresult launch(CUfunction f, size_t blocks, CUstream stream) { return f ? sim_run(stream, SIM_KERNEL, blocks) : SIM_INVALID_HANDLE; }
+static struct sim_node kernel_node(CUfunction f, size_t blocks) { return (struct sim_node){SIM_KERNEL, blocks, ((struct kernel *)f)->name}; }
+
+static CUresult launch(CUfunction f, size_t blocks, CUstream stream)
+{
+    if (!f)
+        return CUDA_ERROR_INVALID_HANDLE;
+    sim_loading_ns = __atomic_exchange_n(&((struct kernel *)f)->is_loaded, true, __ATOMIC_RELAXED) ? 0 : LOADING_NS;
+    return sim_run_node(stream, kernel_node(f, blocks));
+}
+
+/* In an export table. */
+CUresult test_driver_launch(CUfunction f, size_t blocks, CUstream stream, bool is_private) { sim_is_private = is_private; return launch(f, blocks, stream); }
+
+/* A library's kernel has one function, which lies a byte after it here. */
+CUresult cuKernelGetFunction(CUfunction *function, CUkernel k) { ANSWER(function, (CUfunction)((char *)k + 1)); }
+
+CUresult cuFuncLoad(CUfunction f)
+{
+    struct kernel *kernel = (void *)((uintptr_t)f & ~(uintptr_t)1);
+
+    if (!kernel || (kernel->is_in_library && (void *)kernel == f))
+        return CUDA_ERROR_INVALID_HANDLE;
+    __atomic_store_n(&kernel->is_loaded, true, __ATOMIC_RELAXED);
+    return 0;
+}
+
 CUresult cuLaunchKernel(CUfunction f, SHAPE, CUstream stream, void **values, void **extra) { return launch(f, (size_t)x * y * z, stream); }
 CUresult cuLaunchKernel_ptsz(CUfunction f, SHAPE, CUstream stream, void **values, void **extra) { return launch(f, (size_t)x * y * z, OWN(stream)); }
 CUresult cuLaunchCooperativeKernel(CUfunction f, SHAPE, CUstream stream, void **values) { return launch(f, (size_t)x * y * z, stream); }
@@ -226,6 +258,34 @@ CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS *p
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsigned long long flags) { return sim_graph_instantiate((void **)executable, (void *)graph); }
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node, const CUDA_MEMCPY3D *p, CUcontext context) { return sim_graph_resize((void *)executable, node, BYTES_OF(p)); }
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) { return sim_graph_launch((void *)executable, stream); }
+
+static CUresult add_node(CUgraphNode *node, CUgraph graph, size_t dependencies, struct sim_node what)
+{
+    what.is_root = !dependencies;
+    ANSWER(node, (CUgraphNode)sim_graph_add((void *)graph, what));
+}
+
+#define AFTER CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies, size_t count
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) { ANSWER(graph, calloc(1, sizeof(struct sim_graph))); }
+CUresult cuGraphAddKernelNode_v2(AFTER, const CUDA_KERNEL_NODE_PARAMS *p) { return add_node(node, graph, count, kernel_node(p->func, p->gridDimX)); }
+CUresult cuGraphAddMemsetNode(AFTER, const CUDA_MEMSET_NODE_PARAMS *p, CUcontext context) { return add_node(node, graph, count, (struct sim_node){SIM_FILL, p->width}); }
+CUresult cuGraphAddChildGraphNode(AFTER, CUgraph child) { return add_node(node, graph, count, (struct sim_node){SIM_CHILD, 1, .child = (void *)child}); }
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *child) { ANSWER(child, (CUgraph)NODE(node)->child); }
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *p) { return sim_graph_resize((void *)executable, node, p->gridDimX); }
+
+#if CUDA_VERSION >= 12030
+/* Only for IF nodes, whose condition keeps its default. */
+CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *handle, CUgraph graph, CUcontext context, unsigned value, unsigned flags) { ANSWER(handle, value != 0); }
+
+CUresult cuGraphAddNode(AFTER, CUgraphNodeParams *p)
+{
+    static __thread CUgraph body;
+
+    cuGraphCreate(p->conditional.phGraph_out = &body, 0);
+    return add_node(node, graph, count, (struct sim_node){SIM_CONDITIONAL, p->conditional.handle, .child = (void *)body});
+}
+#endif
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
 {

@@ -1,10 +1,13 @@
 /* The CUDA test driver's functions that give out other functions. $TEST_DRIVER_VERSION sets its
- * version. Its one export table is its own invention, and it refuses those of the real driver. */
+ * version. Its export tables are its own invention, and it refuses those of the real driver. */
 #define __CUDA_API_VERSION_INTERNAL
 #include <cuda.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "simulator.h"
+
+CUresult test_driver_launch(CUfunction f, size_t blocks, CUstream stream, bool is_private);
 void *test_driver_look_up(const char *name, int version, unsigned long flags);
 
 static int driver_version(void)
@@ -44,12 +47,29 @@ static long weigh(long a, long b, long c, long d, long e, long f, long g, double
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + (long)(8 * h);
 }
 
+static bool attach(const struct sim_tool *tool)
+{
+    if (!sim_tool)
+        sim_tool = tool;
+    return sim_tool == tool;
+}
+
+static uint32_t graph_id(void *executable)
+{
+    return ((struct sim_graph *)executable)->id;
+}
+
 CUresult cuGetExportTable(const void **table, const CUuuid *id)
 {
-    static const void *const entries[] = {(void *)(3 * sizeof(void *)), NULL, weigh};
+    static const void *const entries[] = {(void *)(4 * sizeof(void *)), NULL, weigh,
+                                          test_driver_launch};
+    static const struct sim_tool_table for_tools = {attach, graph_id};
 
-    if (memcmp(id->bytes, "test table", strlen("test table")) != 0)
+    if (!strncmp(id->bytes, "test table", sizeof(id->bytes)))
+        *table = entries;
+    else if (!strncmp(id->bytes, TOOL_TABLE, sizeof(id->bytes)))
+        *table = &for_tools;
+    else
         return CUDA_ERROR_INVALID_VALUE;
-    *table = entries;
     return CUDA_SUCCESS;
 }

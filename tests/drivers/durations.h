@@ -5,6 +5,9 @@
 #include <stdint.h>
 
 #define KERNEL_NS(blocks) (1250 * (uint64_t)(blocks))
+/* What an H100 adds between an event and the work after it, and to a kernel's first launch. */
+#define CUDA_LATENCY_NS 5000
+#define LOADING_NS 45000
 #define COPY_NS(bytes) (1250 * (1 + (uint64_t)(bytes) / 1000))
 
 #endif

@@ -110,12 +110,27 @@ hipError_t hipMemcpy3D(const hipMemcpy3DParms *p) { RETURN(sim_run_and_wait(NULL
 hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) { RETURN(run(stream, SIM_FILL, size)); }
 hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) { RETURN(run(NULL, SIM_FILL, 4 * count)); }
 
+/* Whether this is the first use of a host stub, which loads its code. */
+static bool load(const void *kernel)
+{
+    static const void *loaded[16];
+
+    for (size_t i = 0; i < 16; i++) {
+        const void *found = NULL;
+
+        if (__atomic_compare_exchange_n(&loaded[i], &found, kernel, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED) || found == kernel)
+            return !found;
+    }
+    return false;
+}
+
 void *__hipRegisterFatBinary(const void *data) { return (void *)data; }
 void __hipUnregisterFatBinary(void *modules) {}
 void __hipRegisterFunction(void *modules, const void *stub, void *function, const char *name, unsigned limit, void *a, void *b, void *c, void *d, void *e) {}
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) { ANSWER(&configuration, ((__typeof__(configuration)){grid, block, stream})); }
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, hipStream_t *stream) { *grid = configuration.grid; *block = configuration.block; *shared = 0; ANSWER(stream, configuration.stream); }
-hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **values, size_t shared, hipStream_t stream) { RETURN(launch(kernel, grid.x, stream)); }
+hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *kernel) { load(kernel); RETURN(0); }
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **values, size_t shared, hipStream_t stream) { sim_loading_ns = load(kernel) ? LOADING_NS : 0; RETURN(launch(kernel, grid.x, stream)); }
 hipError_t hipModuleLoad(hipModule_t *module, const char *path) { ANSWER(module, (hipModule_t)path); }
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) { ANSWER(function, (hipFunction_t)strdup(name)); }
 hipError_t hipModuleLaunchKernel(hipFunction_t f, SHAPE, unsigned shared, hipStream_t stream, void **values, void **extra) { RETURN(launch(f, x, stream)); }

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_STREAMS = 1024, MOST_EVENTS = 1 << 16, MOST_BACKLOG_NS = 50000000 };
+enum { MOST_STREAMS = 8192, MOST_EVENTS = 1 << 16, MOST_BACKLOG_NS = 50000000 };
 
 #define DRIFT 40e-6 /* the device's clock runs fast */
 
@@ -17,6 +17,10 @@ struct sim_event {
 };
 
 __thread struct sim_context *sim_current;
+const struct sim_tool *sim_tool;
+int64_t sim_latency_ns;
+__thread int64_t sim_loading_ns;
+__thread bool sim_is_private;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sim_stream streams[MOST_STREAMS];
@@ -179,35 +183,108 @@ static void forbid_legacy_during_capture(const struct sim_stream *stream)
         sim_forbid("using the legacy stream while a blocking stream captures");
 }
 
-/* The device's time stands still between an event and the work after it, and between work and the
- * event after that, so that two events give its duration exactly. */
-static int occupy(struct sim_stream *stream, uint64_t duration_ns)
+static int64_t run_graph(const struct sim_graph *graph, struct sim_execution place);
+
+/* Returns its end. `place` has where it runs, and its beginning on the device's clock. */
+static int64_t run_node(const struct sim_node *node, struct sim_execution place)
+{
+    if (node->child) {
+        place.is_in_body |= node->type == SIM_CONDITIONAL;
+        for (size_t i = 0; i < (node->type == SIM_CONDITIONAL ? node->size : 1); i++)
+            place.begin_ns = run_graph(node->child, place);
+        return place.begin_ns;
+    }
+
+    int64_t begin_ns = place.begin_ns;
+    int64_t duration_ns =
+        (int64_t)(node->type == SIM_KERNEL ? KERNEL_NS(node->size) : COPY_NS(node->size));
+
+    place.type = node->type;
+    place.size = node->size;
+    place.name = node->name;
+    place.begin_ns = (int64_t)((double)begin_ns / (1 + DRIFT));
+    place.end_ns = place.begin_ns + duration_ns;
+    if (sim_tool)
+        sim_tool->runs(&place);
+    return begin_ns + duration_ns;
+}
+
+static int64_t run_graph(const struct sim_graph *graph, struct sim_execution place)
+{
+    int64_t begin_ns = place.begin_ns, end_ns = begin_ns;
+
+    for (const struct sim_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        place.stream += node->is_root ? MOST_STREAMS : 0;
+        place.begin_ns = node->is_root ? begin_ns : end_ns;
+
+        int64_t node_end_ns = run_node(node, place);
+
+        end_ns = node_end_ns > end_ns ? node_end_ns : end_ns;
+    }
+    return end_ns;
+}
+
+/* An event passes just the latency before the work after it, and the next one just as that work
+ * ends. So the time between two events is known exactly. */
+static int occupy(struct sim_stream *stream, const struct sim_node *node)
 {
     forbid_legacy_during_capture(stream);
-    if (!stream->follows_event && stream->busy_until_ns < now_ns())
+    if (stream->busy_until_ns < now_ns())
         stream->busy_until_ns = now_ns();
+    if (stream->opening) {
+        stream->opening->time_ns = stream->busy_until_ns;
+        stream->busy_until_ns += sim_latency_ns + sim_loading_ns;
+    }
     last_start_ns = stream->busy_until_ns;
-    stream->busy_until_ns += (int64_t)duration_ns;
-    stream->follows_event = false;
+    stream->busy_until_ns =
+        run_node(node, (struct sim_execution){
+                           .device = stream->context->device,
+                           .stream = (uint32_t)((uintptr_t)stream / sizeof(*stream) % MOST_STREAMS),
+                           .graph = node->child ? node->child->id : 0,
+                           .begin_ns = last_start_ns});
+    stream->is_timed = stream->opening != NULL;
+    stream->opening = NULL;
     return wait_until(last_start_ns - MOST_BACKLOG_NS, true);
 }
 
-static uint64_t duration_of(const struct sim_node *node)
+struct sim_node *sim_graph_add(struct sim_graph *graph, struct sim_node node)
 {
-    return node->type == SIM_KERNEL ? KERNEL_NS(node->size) : COPY_NS(node->size);
+    if (graph->count == SIM_MOST_NODES)
+        return NULL;
+    graph->nodes[graph->count] = node;
+    return &graph->nodes[graph->count++];
 }
 
-int sim_run(void *handle, enum sim_node_type type, size_t size)
+static int submit(void *handle, const struct sim_node *node)
 {
     ENTER;
     STREAM(stream, handle);
-    if (!size || size > (size_t)1 << 40 ||
-        (stream->capture && stream->capture->count == SIM_MOST_NODES))
+    if (!node->size || node->size > (size_t)1 << 40)
         return SIM_INVALID_VALUE;
     if (!stream->capture)
-        return occupy(stream, duration_of(&(struct sim_node){type, size}));
-    stream->capture->nodes[stream->capture->count++] = (struct sim_node){type, size};
-    return 0;
+        return occupy(stream, node);
+    return sim_graph_add(stream->capture, *node) ? 0 : SIM_INVALID_VALUE;
+}
+
+int sim_run_node(void *stream, struct sim_node node)
+{
+    const struct sim_tool *tool = sim_tool;
+
+    if (tool)
+        tool->enter(node.type, sim_is_private || node.type >= SIM_MIGRATION_IN);
+
+    int result = submit(stream, &node);
+
+    if (tool)
+        tool->leave();
+    sim_loading_ns = 0;
+    sim_is_private = false;
+    return result;
+}
+
+int sim_run(void *stream, enum sim_node_type type, size_t size)
+{
+    return sim_run_node(stream, (struct sim_node){type, size, "unnamed"});
 }
 
 int sim_run_and_wait(void *stream, enum sim_node_type type, size_t size)
@@ -264,10 +341,11 @@ int sim_event_record(void *handle, void *stream_handle, bool may_be_pending)
     if (!may_be_pending && event->time_ns > now_ns())
         sim_forbid("recording an event that is still pending");
     forbid_legacy_during_capture(stream);
-    if ((stream->follows_event || !stream->busy_until_ns) && stream->busy_until_ns < now_ns())
+    if (!stream->is_timed && stream->busy_until_ns < now_ns())
         stream->busy_until_ns = now_ns();
     event->time_ns = stream->busy_until_ns;
-    stream->follows_event = true;
+    stream->opening = stream->is_timed ? NULL : event;
+    stream->is_timed = false;
     return 0;
 }
 
@@ -340,9 +418,11 @@ int sim_graph_nodes(struct sim_graph *graph, void **nodes, size_t *count)
 
 int sim_graph_instantiate(void **executable, struct sim_graph *graph)
 {
+    static uint32_t last_id;
     struct sim_graph *copy = *executable = malloc(sizeof(*copy));
 
     *copy = *graph;
+    copy->id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
     for (size_t i = 0; i < graph->count; i++)
         copy->origins[i] = &graph->nodes[i];
     return 0;
@@ -356,13 +436,7 @@ int sim_graph_resize(struct sim_graph *executable, void *node, size_t size)
     return 0;
 }
 
-int sim_graph_launch(struct sim_graph *executable, void *handle)
+int sim_graph_launch(struct sim_graph *executable, void *stream)
 {
-    ENTER;
-    STREAM(stream, handle);
-    uint64_t duration_ns = 0;
-
-    for (size_t i = 0; i < executable->count; i++)
-        duration_ns += duration_of(&executable->nodes[i]);
-    return occupy(stream, duration_ns);
+    return sim_run_node(stream, (struct sim_node){SIM_CHILD, 1, .child = executable});
 }

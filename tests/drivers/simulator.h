@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "durations.h"
+#include "tool.h"
 
 /* The two APIs agree on these numbers. */
 enum {
@@ -19,14 +20,17 @@ enum {
     SIM_CAPTURE_IMPLICIT = 906,
 };
 enum { SIM_DEVICES = 2, SIM_MOST_NODES = 16, SIM_RELAXED = 2 };
-enum sim_node_type { SIM_KERNEL, SIM_COPY, SIM_FILL };
 
 struct sim_node {
     enum sim_node_type type;
-    size_t size; /* blocks or bytes */
+    size_t size; /* blocks or bytes; for a conditional node, how often its body runs */
+    const char *name;
+    bool is_root; /* it starts with its graph, on a stream of its own */
+    struct sim_graph *child;
 };
 
 struct sim_graph {
+    uint32_t id;
     size_t count;
     struct sim_node nodes[SIM_MOST_NODES];
     struct sim_node
@@ -35,8 +39,9 @@ struct sim_graph {
 
 struct sim_stream {
     struct sim_context *context;
-    uint64_t serial; /* its context's, while it lives */
-    bool is_blocking, follows_event;
+    uint64_t serial;            /* its context's, while it lives */
+    bool is_blocking, is_timed; /* its last work came after an event, and none has followed it */
+    struct sim_event *opening;  /* the last thing on it, unless that ended such work */
     int64_t busy_until_ns;
     struct sim_graph *capture;
 };
@@ -51,6 +56,12 @@ struct sim_context {
 
 extern __thread struct sim_context *sim_current;
 
+/* The first two are for the CUDA driver, and the last two are about the thread's next launch. */
+extern const struct sim_tool *sim_tool;
+extern int64_t sim_latency_ns;
+extern __thread int64_t sim_loading_ns;
+extern __thread bool sim_is_private;
+
 __attribute__((noreturn)) void sim_forbid(const char *what);
 
 void sim_context_start(struct sim_context *context, int device);
@@ -64,6 +75,7 @@ int sim_stream_wait(void *stream, bool blocks);
 
 /* Captures the node instead, if the stream is capturing. */
 int sim_run(void *stream, enum sim_node_type type, size_t size);
+int sim_run_node(void *stream, struct sim_node node);
 int sim_run_and_wait(void *stream, enum sim_node_type type, size_t size);
 int sim_host_function(void *stream, void (*function)(void *), void *data);
 
@@ -78,6 +90,7 @@ int sim_capture_end(void *stream, struct sim_graph **graph);
 int sim_capture_of(void *stream, struct sim_graph **graph);
 int sim_exchange_mode(int *mode);
 
+struct sim_node *sim_graph_add(struct sim_graph *graph, struct sim_node node);
 int sim_graph_nodes(struct sim_graph *graph, void **nodes, size_t *count);
 int sim_graph_instantiate(void **executable, struct sim_graph *graph);
 int sim_graph_resize(struct sim_graph *executable, void *node, size_t size);

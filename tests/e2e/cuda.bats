@@ -14,38 +14,45 @@ toolkit_library() {
     find -L "${flags##* }"/../lib* -maxdepth 1 -name "$1" | head -n 1
 }
 
+# With CUPTI's records, and then with events.
+is_exact_both_ways() {
+    is_exact "$@"
+    holds '.timing.activity > 0'
+    BY_EVENTS=1 is_exact --device-timing events "$@"
+}
+
 @test "every kind of launch gets its name and time" { # gpu
-    is_exact "$WORK" kernels
+    is_exact_both_ways "$WORK" kernels
 }
 
 @test "a driver that cannot name kernels" {
-    TEST_DRIVER_IS_TERSE=1 is_exact "$WORK" kernels
+    TEST_DRIVER_IS_TERSE=1 is_exact_both_ways "$WORK" kernels
 }
 
 @test "copies and memsets of every shape" { # gpu
-    is_exact "$WORK" copies
+    is_exact_both_ways "$WORK" copies
     contains "$(printed)" 'name: "cuMemcpy2D_v2", direction: host_to_device, size_bytes: 2000'
 }
 
 @test "captured work counts at each launch of its graph, and capture is not broken" { # gpu
-    is_exact "$WORK" graph
+    is_exact_both_ways "$WORK" graph
 }
 
 @test "contexts that are reset, released or destroyed lose nothing" { # gpu
-    is_exact "$WORK" contexts
+    is_exact_both_ways "$WORK" contexts
 }
 
 @test "threads that come and go, on their own streams, through looked-up pointers" { # gpu
-    is_exact "$WORK" threads
+    is_exact_both_ways "$WORK" threads
 }
 
 @test "two devices" {
-    is_exact "$WORK" two-devices
+    is_exact_both_ways "$WORK" two-devices
     holds '.scope.devices == 2'
 }
 
 @test "bad arguments get the driver's error, and not ready is no failure" {
-    is_exact "$WORK" mistakes
+    is_exact_both_ways "$WORK" mistakes
 }
 
 @test "dlopen by either name" { # gpu
@@ -111,13 +118,17 @@ toolkit_library() {
 }
 
 @test "a million launches do not grow the program" {
-    summarise -f taskset -c 0 "$WORK" million >growth.txt
+    BY_EVENTS=1 summarise -f --device-timing events taskset -c 0 "$WORK" million >growth.txt
     matches_expectation
     (($(<growth.txt) < 1024))
+    # How many buffers are on their way at the worst moment is up to the scheduler.
+    summarise -f taskset -c 0 "$WORK" million >growth.txt
+    matches_expectation
+    has_asan || (($(<growth.txt) < 20000))
 }
 
 @test "after an hour on a drifting clock, times are still within a microsecond" {
-    summarise "$WORK" hour >truth.txt
+    summarise --device-timing events "$WORK" hour >truth.txt
     holds .completeness.complete
     printed | sed -n 's/.*:complete: .*begin_ns: \([0-9]*\),.*/\1/p' | paste - truth.txt |
         awk '{ error = $1 - $2 } error > 1000 || error < -1000 { print NR, error; bad = 1 } END { exit bad || NR < 1000 }'

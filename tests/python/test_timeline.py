@@ -94,7 +94,12 @@ def test_threads_and_queues_are_under_processes_under_a_host(timeline):
 
 def test_each_command_has_an_arrow_from_the_call_that_made_it(timeline):
     sources = {flow: call for call in timeline.calls for flow in call.opening.flow_ids}
-    for command in timeline.commands:
+    wholes = [command for command in timeline.commands if command.opening.terminating_flow_ids]
+    parts = [command for command in timeline.commands if not command.opening.terminating_flow_ids]
+    (batch,) = (command for command in wholes if command.opening.name == "cuMemcpyBatchAsync")
+    assert [part.opening.name for part in parts] == ["memcpy DtoD"] * 2
+    assert all(batch.begin <= part.begin and part.end <= batch.end for part in parts)
+    for command in wholes:
         call = sources.pop(command.opening.terminating_flow_ids[0])
         assert call.track.parent_uuid == command.track.parent_uuid
         assert call.begin <= command.end

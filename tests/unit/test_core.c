@@ -151,6 +151,8 @@ static void *push_many(void *index)
         size_t id = (size_t)index * PUSHES + i;
 
         iprof_map_put(&shared_map, &polls[id], &polls[id]);
+        /* Without the lock, while others move its neighbours about. */
+        assert_ptr_equal(iprof_map_get(&shared_map, &polls[id]), &polls[id]);
         iprof_queue_push(&queues[i % 2],
                          &(struct iprof_pending){.id = id, .submitted_ns = iprof_now_ns()});
         if (i % 100 == 0)
@@ -177,6 +179,25 @@ static void threads_that_share_queues_release_each_command_once(void **state)
         assert_int_equal(releases[id], 1);
 }
 
+/* The idle one is made unreadable, so that a look at it would crash. */
+static void a_harvest_never_looks_at_an_idle_queue(void **state)
+{
+    struct iprof_queue *idle =
+        mmap(NULL, sizeof(*idle), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    (void)state;
+    polls[0] = polls[1] = 2;
+    iprof_queue_init(idle, &timer);
+    iprof_queue_push(idle, &(struct iprof_pending){.id = 0});
+    iprof_harvest_all(&timer);
+    assert_true(iprof_queue_is_empty(idle));
+    assert_int_equal(mprotect(idle, sizeof(*idle), PROT_NONE), 0);
+    iprof_queue_push(&queues[0], &(struct iprof_pending){.id = 1, .submitted_ns = iprof_now_ns()});
+    iprof_harvest_all(&timer);
+    assert_int_equal(mprotect(idle, sizeof(*idle), PROT_READ | PROT_WRITE), 0);
+    assert_true(iprof_queue_is_empty(&queues[0]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +207,7 @@ int main(void)
         cmocka_unit_test(wrapping_ticks_are_placed_or_refused),
         cmocka_unit_test(impossible_times_are_suspect),
         cmocka_unit_test(threads_that_share_queues_release_each_command_once),
+        cmocka_unit_test(a_harvest_never_looks_at_an_idle_queue),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,16 +16,17 @@
 #include "tests/drivers/durations.h"
 
 #define ENTRY(name) ".visible .entry " name "(.param .u64 data, .param .u32 count) { ret; }\n"
-#define COPIES(size_bytes, ...) MOVES(size_bytes, COPY_NS(size_bytes), __VA_ARGS__)
-#define RUNS(row, blocks, ...)                  \
-    do {                                        \
-        OK(__VA_ARGS__);                        \
-        expect_command(row, KERNEL_NS(blocks)); \
+#define COPIES(size_bytes, ...) MOVES(size_bytes, COPY_NS(size_bytes) + latency_ns, __VA_ARGS__)
+#define RUNS(row, blocks, ...)                               \
+    do {                                                     \
+        OK(__VA_ARGS__);                                     \
+        expect_command(row, KERNEL_NS(blocks) + latency_ns); \
     } while (0)
 #define SHAPE(blocks) blocks, 1, 1, 32, 1, 1, 0
 
 static const char ptx[] =
     ".version 7.0\n.target sm_52\n.address_size 64\n" ENTRY("_Z4stepPfi") ENTRY("other");
+static uint64_t latency_ns; /* in each time, if $BY_EVENTS says that events give them */
 static char host[8000];
 static CUcontext context;
 static CUdeviceptr a, b;
@@ -56,6 +57,13 @@ static void open_device(int device)
 static void launch(unsigned blocks, CUstream on)
 {
     RUNS("step(float*, int)", blocks, cuLaunchKernel, step, SHAPE(blocks), on, values, NULL);
+}
+
+/* Of a submission that has several. Events give only the whole, which is otherwise inexact. */
+static void expect_part(const char *row, uint64_t duration_ns)
+{
+    if (!latency_ns)
+        expect_command(row, duration_ns);
 }
 
 static void probe(void)
@@ -120,10 +128,12 @@ static void copies(void)
     COPIES(2400, cuMemsetD32_v2, a, 1, 600);
     COPIES(1000, cuMemsetD2D16Async, a, 256, 1, 100, 5, stream);
 #if CUDA_VERSION >= 12080
-    COPIES(1700, cuMemcpyBatchAsync, (CUdeviceptr[]){b, b + 4000}, (CUdeviceptr[]){a, a},
-           (size_t[]){700, 1000}, 2,
-           &(CUmemcpyAttributes){.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM}, &(size_t){0},
-           1, &(size_t){0}, stream);
+    MOVES(1700, latency_ns ? latency_ns + COPY_NS(700) + COPY_NS(1000) : 0, cuMemcpyBatchAsync,
+          (CUdeviceptr[]){b, b + 4000}, (CUdeviceptr[]){a, a}, (size_t[]){700, 1000}, 2,
+          &(CUmemcpyAttributes){.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM}, &(size_t){0},
+          1, &(size_t){0}, stream);
+    expect_part("memcpy DtoD", COPY_NS(700));
+    expect_part("memcpy DtoD", COPY_NS(1000));
 #endif
     OK(cuStreamSynchronize, stream);
 }
@@ -139,7 +149,12 @@ static void *launch_elsewhere(void *on)
 static void launch_graph(CUgraphExec executable, size_t copied_bytes)
 {
     OK(cuGraphLaunch, executable, stream);
-    expect_command("cuGraphLaunch", COPY_NS(500) + KERNEL_NS(9) + COPY_NS(copied_bytes));
+    expect_command("cuGraphLaunch",
+                   latency_ns ? latency_ns + COPY_NS(500) + KERNEL_NS(9) + COPY_NS(copied_bytes)
+                              : 0);
+    expect_part("memset", COPY_NS(500));
+    expect_part("step(float*, int)", KERNEL_NS(9));
+    expect_part("memcpy DtoD", COPY_NS(copied_bytes));
     expect_transfer("cuGraphLaunch", 500);
     expect_transfer("cuGraphLaunch", copied_bytes);
 }
@@ -198,7 +213,7 @@ static void two_devices(void)
     for (int device = 0; device < 2; device++) {
         open_device(device);
         launches[device] = (CUDA_LAUNCH_PARAMS){step, SHAPE(6), stream, values};
-        expect_command("step(float*, int)", KERNEL_NS(6));
+        expect_command("step(float*, int)", KERNEL_NS(6) + CUDA_LATENCY_NS); /* always by events */
     }
     OK(cuLaunchCooperativeKernelMultiDevice, launches, 2, 0);
     RUNS("step(float*, int)", 6, cuLaunchGridAsync, step, 2, 3, launches[0].hStream);
@@ -359,7 +374,7 @@ static void hour(void)
     for (simulated_ns = 1000000000; simulated_ns < 3601000000000;) {
         for (long burst = 1 + nrand48(seed) % 3; burst--;) {
             launch(1 + (unsigned)nrand48(seed) % 4000, stream);
-            printf("%" PRId64 "\n", last_start_ns());
+            printf("%" PRId64 "\n", last_start_ns() - CUDA_LATENCY_NS);
         }
         simulated_ns += 20000000 + (nrand48(seed) % 400 ? nrand48(seed) % 900000000 : 120000000000);
         if (nrand48(seed) % 2)
@@ -384,6 +399,7 @@ int main(int argc, char **argv)
                                                 {"hour", hour},
                                                 {0}};
 
+    latency_ns = getenv("BY_EVENTS") ? CUDA_LATENCY_NS : 0;
     real = dlsym(RTLD_NEXT, "clock_gettime");
     return run_scenario(scenarios, argc, argv);
 }

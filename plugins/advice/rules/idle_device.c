@@ -61,8 +61,10 @@ static void see(struct advice *advice, void *state, const struct record *record)
     if (record->kind == RECORD_TRANSFER) {
         a->transferring = record->thread;
     } else if (record->kind == RECORD_COMMAND) {
-        a->waiting--;
+        a->waiting -= !(record->flags & RECORD_IS_PART);
         occupy(a, record, record->command->submitted_ns);
+    } else if (record->kind == RECORD_ENCLOSURE) {
+        a->waiting--;
     } else if (record->kind == RECORD_CALL && record->thread == a->transferring) {
         a->transferring = NULL;
         occupy(a, record, record->begin_ns);
@@ -94,7 +96,8 @@ const struct rule idle_device = {
     .state_size = sizeof(struct activity),
     .is_per_process = true,
     .needs_every_event = true,
-    .kinds = KIND(CALL) | KIND(COMMAND) | KIND(TRANSFER) | KIND(SUBMIT) | KIND(PAUSE),
+    .kinds =
+        KIND(CALL) | KIND(COMMAND) | KIND(TRANSFER) | KIND(SUBMIT) | KIND(ENCLOSURE) | KIND(PAUSE),
     .see = see,
     .finish = finish,
 };

@@ -14,7 +14,8 @@ static void see(struct advice *advice, void *state, const struct record *record)
 
     if (record->kind == RECORD_SUBMIT)
         launch->kernel = record->detail == IPROF_WORK_KERNEL ? record->name : NULL;
-    else if (record->kind == RECORD_COMMAND && record->command->is_kernel)
+    else if (record->kind == RECORD_COMMAND && record->command->is_kernel &&
+             !(record->flags & RECORD_IS_PART))
         add_time(&advice_count(advice, &short_kernels, record->name, NULL, 0)->spent_ns,
                  record->duration_ns);
     else if (record->kind == RECORD_CALL && launch->kernel)

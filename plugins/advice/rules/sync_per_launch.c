@@ -3,42 +3,66 @@
 
 enum { LEAST_RUN = 32, LEAST_PERCENT = 10 };
 
+/* A launch and its wait. The kernel's time may be known only long after. */
+struct step {
+    struct cost *kernel;
+    int64_t spent_ns;
+};
+
 /* The launch that has not been waited for, and what has not been added to the finding yet. */
 struct run {
     uint64_t launches, id;
     int64_t submitted_ns, kernel_ns;
     uint64_t length, count;
-    int64_t idle_ns, spent_ns;
+    struct step steps[LEAST_RUN];
 };
+
+static void clear(void *state)
+{
+    struct run *run = state;
+
+    for (uint64_t i = 0; i < run->count; i++)
+        cost_drop(run->steps[i].kernel);
+    run->launches = run->length = run->count = 0;
+}
+
+static struct cost *kernel_cost(struct advice *advice, const struct run *run)
+{
+    if (run->kernel_ns < 0)
+        return cost_keep(advice_command_cost(advice, run->id));
+
+    struct cost *cost = cost_new();
+
+    cost_settle(cost, run->kernel_ns);
+    return cost;
+}
 
 static void waited(struct advice *advice, struct run *run, const struct record *wait)
 {
     int64_t spent_ns =
         wrapping_subtract(wrapping_add(wait->begin_ns, wait->duration_ns), run->submitted_ns);
 
-    if (run->launches != 1 || run->kernel_ns < 0) {
-        *run = (struct run){0};
+    if (run->launches != 1) {
+        clear(run);
         return;
     }
     run->launches = 0;
-    run->count++;
     /* The first may include the kernel's compilation. */
-    if (run->length++) {
-        add_time(&run->spent_ns, spent_ns);
-        add_time(&run->idle_ns, MAX(wrapping_subtract(spent_ns, run->kernel_ns), 0));
-    }
-    if (run->length < LEAST_RUN)
+    run->steps[run->count++] = (struct step){kernel_cost(advice, run), run->length ? spent_ns : 0};
+    if (++run->length < LEAST_RUN)
         return;
 
     struct finding *finding = advice_finding(advice, &sync_per_launch, wait->name, NULL);
 
+    for (const struct step *step = run->steps; step < run->steps + run->count; step++) {
+        cost_charge_rest(step->kernel, step->spent_ns, &finding->time_ns);
+        add_time(&finding->spent_ns, step->spent_ns);
+        cost_drop(step->kernel);
+    }
     finding->count += run->count;
-    add_time(&finding->time_ns, run->idle_ns);
-    add_time(&finding->spent_ns, run->spent_ns);
-    *run = (struct run){.length = run->length};
+    run->count = 0;
 }
 
-/* A wait collects the command's time before it returns. */
 static void see(struct advice *advice, void *state, const struct record *record)
 {
     struct run *run = state;
@@ -51,8 +75,9 @@ static void see(struct advice *advice, void *state, const struct record *record)
     } else if (record->kind == RECORD_COMMAND) {
         if (record->command->id == run->id)
             run->kernel_ns = record->duration_ns;
-    } else if (record->kind == RECORD_TRANSFER) {
-        *run = (struct run){0};
+    } else if (record->kind == RECORD_TRANSFER ||
+               (record->kind == RECORD_GAP && record->command->id == run->id)) {
+        clear(run);
     } else if (record->flags & RECORD_WAITS && run->launches) {
         waited(advice, run, record);
     }
@@ -70,6 +95,7 @@ const struct rule sync_per_launch = {
     .state_size = sizeof(struct run),
     .needs_every_event = true,
     .holds = holds,
-    .kinds = KIND(CALL) | KIND(COMMAND) | KIND(TRANSFER) | KIND(SUBMIT),
+    .kinds = KIND(CALL) | KIND(COMMAND) | KIND(TRANSFER) | KIND(SUBMIT) | KIND(GAP),
+    .clear = clear,
     .see = see,
 };

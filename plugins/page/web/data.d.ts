@@ -9,6 +9,7 @@ interface Row {
   min: number;
   max: number;
   failed: number;
+  encloses?: boolean;
   median?: number;
   p99?: number;
   /** Start, end and count of each bin. */
@@ -34,6 +35,7 @@ interface Data {
   metadata: { commands: string[]; hostnames: string[]; devices: string[] };
   figures: { begin: number; end: number; calls: number; kernels: number; devices: number; busy: number; in_transfers: number; bytes: number };
   gaps: string;
+  remarks: string[];
   has_sums: boolean;
   tables: Table[];
   charts: Chart[];

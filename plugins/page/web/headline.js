@@ -17,7 +17,7 @@ function showTitle({ metadata, scope }) {
 }
 
 /** @param {Data} data */
-function showFigures({ figures, gaps, has_sums, running }) {
+function showFigures({ figures, gaps, remarks, has_sums, running }) {
   const wall = (running ? Math.max(running.now, figures.end) : figures.end) - figures.begin;
   const unknown = has_sums ? "not kept in summary mode" : figures.devices ? "" : "no device time was recorded";
   const busy = figures.busy / Math.max(figures.devices, 1);
@@ -28,6 +28,7 @@ function showFigures({ figures, gaps, has_sums, running }) {
     figure("Trace", gaps ? "Partial" : "Complete", gaps ? "see below" : running ? "so far" : "nothing is missing or suspect", gaps ? "warn" : "good"),
   ]);
   fill("gaps", gaps ? [gaps.trim()] : []);
+  fill("remarks", remarks.map((remark) => make("div", remark)));
 }
 
 /** @param {Finding} finding */

@@ -11,7 +11,7 @@ function columnsOf({ unit, sum, rows }) {
   const columns = [
     { title: "Name", value: (row) => row.name },
     { title: "Total", value: (row) => row.sum, unit },
-    { title: "Share", value: (row) => row.sum / (sum || 1), unit: "share" },
+    { title: "Share", value: (row) => (row.encloses ? undefined : row.sum / (sum || 1)), unit: "share" },
     { title: "Calls", value: (row) => row.count, unit: "count" },
     { title: "Average", value: (row) => row.sum / row.count, unit },
     { title: "Min", value: (row) => row.min, unit },
@@ -48,7 +48,7 @@ function cellOf({ value, unit }, row) {
   const figure = value(row);
   if (!unit) return nameCell(row.name);
   const cell = make(unit === "share" ? "td.share" : "td", figure === undefined ? "" : format(Number(figure), unit));
-  if (unit === "share") cell.style.setProperty("--share", cell.textContent);
+  if (unit === "share" && figure !== undefined) cell.style.setProperty("--share", cell.textContent);
   return cell;
 }
 

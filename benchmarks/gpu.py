@@ -1,0 +1,154 @@
+"""Prints the GPU's table in docs/performance.md. Run it through `make bench-gpu [ONLY=launches]`.
+
+It runs in the GPU kit. Each round measures a program untraced, under iprof and under nsys, in turn.
+"""
+
+import glob
+import importlib.util
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from harness import ROUNDS, Command, run, scratch
+
+KIT = Path(__file__).resolve().parent
+IPROF = str(KIT / "iprof/bin/iprof")
+NATIVE = str(KIT / "native")
+BESIDE_NCU = glob.glob("/opt/nvidia/nsight-compute/*/host/target-linux-*/nsys")
+NSYS = shutil.which("nsys") or max(["", *BESIDE_NCU])
+PROCESSES = (
+    3  # of each Python program under each tracer, since processes differ by more than rounds
+)
+Samples = dict[str, list[float]]  # by tracer
+
+
+def tracers(directory: Path) -> dict[str, Command]:
+    """nsys traces only what iprof does: no sampling, and no calls of the operating system."""
+    iprof = ["env", f"IPROF_TRACES={directory}", IPROF, "--no-analysis"]
+    nsys = [NSYS, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true"]
+    nsys += ["--resolve-symbols=false", "-o", f"{directory}/nsys"]
+    known = {"untraced": [], "iprof": iprof, "events": [*iprof, "--device-timing", "events"]}
+    return {**known, "nsys": nsys} if NSYS else known
+
+
+def native(scenario: str, names: list[str], rounds: int) -> dict[str, Samples]:
+    """What the program prints, by its label and then by tracer."""
+    figures: dict[str, Samples] = {}
+    for _ in range(rounds):
+        with scratch() as directory:
+            for name, tracer in tracers(directory).items():
+                lines = run([*tracer, NATIVE, scenario]).splitlines() if name in names else []
+                for words in map(str.split, lines):
+                    if len(words) == 2 and words[1].replace(".", "").isdigit():
+                        figures.setdefault(words[0], {}).setdefault(name, []).append(
+                            float(words[1])
+                        )
+    return figures
+
+
+def ratio(ours: list[float], baseline: list[float]) -> str:
+    ratios = [a / b for a, b in zip(ours, baseline, strict=True)]
+    middle = statistics.median(ours) / statistics.median(baseline)
+    return f"{middle:.3f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def report(what: str, samples: Samples, target: str, ours: str = "iprof") -> None:
+    plain = samples["untraced"]
+    nsys = ratio(samples["nsys"], plain) if "nsys" in samples and ours == "iprof" else ""
+    seconds = f"{statistics.median(plain):.3f} s"
+    print(f"| {what} | {seconds} | {ratio(samples[ours], plain)} | {nsys} | {target} |", flush=True)
+
+
+def launches() -> None:
+    figures = native("launches", ["untraced", "iprof", "events", "nsys"], ROUNDS)
+    report("100,000 empty launches", figures["single"], "nsys")
+    report("The same from 8 threads", figures["threads"], "nsys")
+    report("Programmatic dependent launches", figures["dependent"], "nsys")
+    report("Empty launches, `--device-timing events`", figures["single"], "2.0", "events")
+    report("The same from 8 threads", figures["threads"], "", "events")
+
+
+def streams() -> None:
+    figures = native("idle-streams", ["events"], 1)
+    growth = figures["among"]["events"][0] / figures["alone"]["events"][0]
+    print(
+        f"| Launch and wait by events, with 5,000 idle streams against none | | {growth:.2f} | | |"
+    )
+
+
+def memory() -> None:
+    figures = native("million", ["untraced", "iprof"], 1)
+    for label, what in (("half", "500,000"), ("whole", "a million")):
+        added_mb = (figures[label]["iprof"][0] - figures[label]["untraced"][0]) / 1000
+        print(
+            f"| Added memory after {what} launches | | {added_mb:.0f} MB | | 100 MB |", flush=True
+        )
+
+
+def start_python(stack: ExitStack, program: str, name: str) -> Callable[[], Callable[[], float]]:
+    """Starts a process that times its work on request. The result waits until it is ready."""
+    directory = stack.enter_context(scratch())
+    pipes = [str(directory / "requests"), str(directory / "answers")]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    command = [*tracers(directory)[name], sys.executable, str(KIT / "programs.py"), "timed"]
+    quiet = subprocess.DEVNULL
+    stack.enter_context(
+        subprocess.Popen(["timeout", "600", *command, program, *pipes], stdout=quiet, stderr=quiet)
+    )
+
+    def connect() -> Callable[[], float]:
+        requests = stack.enter_context(open(pipes[0], "w", buffering=1))  # noqa: SIM115
+        answers = stack.enter_context(open(pipes[1]))  # noqa: SIM115
+
+        def measure() -> float:
+            print(file=requests)
+            return float(answers.readline())
+
+        return measure
+
+    return connect
+
+
+def pytorch(what: str, program: str, processes: int, target: str) -> None:
+    if not importlib.util.find_spec("torch"):
+        print(f"| {what} | needs PyTorch | | | |")
+        return
+    names = ["untraced", "iprof", *["nsys"] * bool(NSYS)]
+    samples: Samples = {name: [] for name in names}
+    with ExitStack() as stack:
+        started = [(name, start_python(stack, program, name)) for name in names * processes]
+        ready = [(name, connect()) for name, connect in started]
+        for _, warm_up in ready:
+            warm_up()
+        for name, measure in ready * ROUNDS:
+            samples[name].append(measure())
+    report(what, samples, target)
+
+
+def inference() -> None:
+    pytorch("One-token eager inference", "inference", PROCESSES, "1.30, and nsys")
+
+
+def training() -> None:
+    pytorch("Training that keeps the GPU busy", "training", 1, "1.01")
+
+
+def main() -> int:
+    parts = {part.__name__: part for part in (launches, inference, training, streams, memory)}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        print(f"no benchmark is named {' or '.join(unknown)}; there are {', '.join(parts)}")
+        return 2
+    print("| What | Untraced | iprof (range) | nsys (range) | At most |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

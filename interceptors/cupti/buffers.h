@@ -1,0 +1,36 @@
+/* The buffers that CUPTI fills with records. It puts a command's records in one while the command
+ * is submitted, and gives it back once all in it have run. Any thread may call these. */
+#ifndef IPROF_CUPTI_BUFFERS_H
+#define IPROF_CUPTI_BUFFERS_H
+
+#include "library.h"
+
+struct cupti_buffer {
+    struct cupti_buffer *next;
+    uint64_t number; /* from 1 on */
+    size_t size_bytes;
+    _Alignas(8) uint8_t bytes[];
+};
+
+/* CUPTI's callbacks. */
+void cupti_buffer_request(uint8_t **bytes, size_t *size_bytes, size_t *most_records);
+void cupti_buffer_complete(CUcontext context, uint32_t stream, uint8_t *bytes, size_t size_bytes,
+                           size_t valid_bytes);
+
+/* The number of the latest buffer that CUPTI asked for. */
+uint64_t cupti_buffers_last(void);
+
+/* Takes the list of those that came back, for the caller to free. By then it has been given all up
+ * to the number `*all_until`. */
+struct cupti_buffer *cupti_buffers_take(uint64_t *all_until);
+
+/* Whether they are too many, or come back faster than they are taken, as when the disk is slow. */
+bool cupti_buffers_pile_up(void);
+
+/* Whether CUPTI holds more than the program should pay for, as behind a kernel that never ends. */
+bool cupti_buffers_are_too_many(void);
+
+/* Sizes later buffers, so that one of records this long comes back soon. */
+void cupti_buffers_expect(int64_t duration_ns);
+
+#endif

@@ -1,0 +1,17 @@
+/* Switches CUPTI's records on and off. The loan's lock is held meanwhile, by the caller or by
+ * the thread that waits for it. */
+#ifndef IPROF_CUPTI_SUBSCRIPTION_H
+#define IPROF_CUPTI_SUBSCRIPTION_H
+
+#include "library.h"
+
+/* After a refusal, CUPTI is as it was. */
+CUptiResult cupti_attach(bool *counts_migrations);
+
+/* No later command gets a record. */
+void cupti_stop_records(void);
+
+/* Leaves CUPTI as the program's tool left it, or as it is at first. */
+void cupti_detach(void);
+
+#endif

@@ -1,0 +1,308 @@
+"""`make check-gpu`: iprof's figures on an NVIDIA GPU, against oracle.c's and the programs' own.
+
+It runs in the GPU kit, and needs only Python's own library. Arguments choose checks by their names.
+"""
+
+import collections
+import concurrent.futures
+import glob
+import importlib.util
+import itertools
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+import unittest
+from functools import partial
+from pathlib import Path
+
+KIT = Path(__file__).resolve().parent
+IPROF = str(KIT / "iprof/bin/iprof")
+NATIVE = str(KIT / "native")
+START = time.monotonic()
+SCRATCH = tempfile.TemporaryDirectory()
+IN_TURN = {"GPU_TURN": f"{SCRATCH.name}/turn"}
+
+
+def run(*command, status=0, **variables):
+    done = subprocess.run(
+        ["timeout", "-k", "5", "240", *command],
+        capture_output=True,
+        text=True,
+        env=os.environ | variables,
+    )
+    assert (
+        done.returncode == status
+    ), f"{command} ended with {done.returncode}:\n{done.stderr[-1500:]}"
+    return done.stdout
+
+
+def python(module, *arguments):
+    if not importlib.util.find_spec(module):
+        raise unittest.SkipTest(f"{module} is not installed")
+    return [sys.executable, str(KIT / "programs.py"), *arguments]
+
+
+def nvidia_tool(name):
+    beside_ncu = glob.glob(f"/opt/nvidia/nsight-compute/*/host/target-linux-*/{name}")
+    for path in filter(None, [shutil.which(name), *beside_ncu]):
+        return path
+    raise unittest.SkipTest(f"{name} is not installed")
+
+
+def trace(*command, status=0, **variables):
+    """The summary, with the trace's path and the program's output added."""
+    place = tempfile.mkdtemp(dir=SCRATCH.name)
+    options = ["-j", "--mangle", "--trace-output", f"{place}/t", "--analysis-output", f"{place}/j"]
+    output = run(IPROF, *options, *command, status=status, **variables)
+    return json.loads(Path(place, "j").read_text()) | {"path": f"{place}/t", "output": output}
+
+
+def counts(table):
+    return {name: row["call"] for name, row in table["data"].items() if name != "Total"}
+
+
+def is_transfer(name):
+    return name.startswith(("cuMem", "memcpy ")) or name == "memset"
+
+
+def ask_oracle(command, **variables):
+    """Each kernel's durations by its name, and those of all transfers under None."""
+    path = tempfile.mktemp(dir=SCRATCH.name)
+    run(*command, ORACLE=path, CUDA_INJECTION64_PATH=str(KIT / "oracle.so"), **variables)
+    durations = collections.defaultdict(list)
+    for line in Path(path).read_text().splitlines():
+        kind, duration, _, name = line.split(" ", 3)
+        durations[name if kind == "kernel" else None].append(int(duration))
+    return durations
+
+
+def both(first, second, variables):
+    """At once, if the programs take turns on the GPU."""
+    with concurrent.futures.ThreadPoolExecutor(1 + ("GPU_TURN" in variables)) as pool:
+        return [result.result() for result in [pool.submit(first), pool.submit(second)]]
+
+
+def agrees(command, has_times=True, **variables):
+    """Means are compared for kernels that ran 100 times, since fewer vary more between runs."""
+    truth, summary = both(
+        lambda: ask_oracle(command, **variables), lambda: trace(*command, **variables), variables
+    )
+    rows = {
+        n: r for n, r in summary["device"]["data"].items() if n != "Total" and "encloses" not in r
+    }
+    transfers = truth.pop(None, [])
+    kernels = {name: row for name, row in rows.items() if not is_transfer(name)}
+    found = {(name, row["call"]) for name, row in kernels.items()}
+    odd = found ^ {(name, len(times)) for name, times in truth.items()}
+    assert truth and not odd, odd
+    assert sum(row["call"] for name, row in rows.items() if is_transfer(name)) == len(transfers)
+    # NCCL closes its NVTX ranges by calls that iprof does not see.
+    lacks = {key for key, value in summary["completeness"].items() if value} - {"complete"}
+    open_functions = summary["completeness"]["open_functions"]
+    assert lacks <= {"open_calls", "open_functions"}, summary["completeness"]
+    assert all(name.startswith("NCCL:") for name in open_functions), open_functions
+    assert summary["timing"]["events"] == 0, summary["remarks"]
+    means = {
+        n: (kernels[n]["time"] / len(t), sum(t) / len(t)) for n, t in truth.items() if len(t) >= 100
+    }
+    wrong = {n[:60]: m for n, m in means.items() if abs(m[0] - m[1]) > max(0.03 * m[1], 300)}
+    ratio = sum(row["time"] for row in kernels.values()) / sum(map(sum, truth.values()))
+    assert not has_times or (not wrong and abs(ratio - 1) <= 0.05), (wrong, ratio)
+    worst = max((abs(ours - true) / true for ours, true in means.values()), default=0)
+    total = f"{sum(map(len, truth.values()))} kernels of {len(truth)} names"
+    return f"{total}; total time {ratio:.3f}; worst mean {worst:.1%} off" if has_times else total
+
+
+def graphs_keep_their_regions():
+    summary = trace("--by-region", NATIVE, "graphs")
+    rows = counts(summary["device"])
+    expected = {"captured": ["captured", "forked", "memcpy DtoD", "memset"] * 5}
+    expected |= {"by hand": ["by_hand", "nested"] * 4, "updated": ["updated", "nested"] * 3}
+    expected |= {"first loops": ["in_body", "three_times"] * 6}
+    expected |= {"later loops": ["in_body", "three_times"] * 12}
+    wanted = collections.Counter(f"{region} / {n}" for region, ns in expected.items() for n in ns)
+    assert {n: c for n, c in rows.items() if " / " in n and "cuGraph" not in n} == wanted, rows
+    launch = summary["device"]["data"]["captured / cuGraphLaunch"]
+    assert launch["encloses"] and launch["call"] == 5 and launch["min"] >= 30000, launch
+    assert summary["traffic"]["1"]["data"]["captured / cuGraphLaunch"]["bytes"] == 5 * 2500
+
+
+def kernels_lie_between_their_launch_and_the_wait():
+    path = f"{SCRATCH.name}/kernels.sqlite"
+    run(IPROF, "-r", trace(NATIVE, "kernels")["path"], "--sqlite", path)
+    database = sqlite3.connect(path)
+    ((waited,),) = database.execute(
+        "SELECT max(begin_ns + duration_ns) FROM calls JOIN names ON id = name_id"
+        " WHERE name LIKE 'cuCtxSynchronize%'"
+    )
+    kernels = database.execute(
+        "SELECT submitted_ns, begin_ns, begin_ns + duration_ns, queue FROM commands"
+        " WHERE is_kernel ORDER BY submitted_ns"
+    ).fetchall()
+    assert len(kernels) == 600 and len({queue for *_, queue in kernels}) == 1
+    assert all(submitted <= begin for submitted, begin, *_ in kernels) and kernels[-1][2] <= waited
+    assert all(a[2] <= b[1] for a, b in itertools.pairwise(kernels))
+
+
+def migrations_are_traffic():
+    rows = trace(NATIVE, "managed")["traffic"]["1"]["data"]
+    moved = {name: row["bytes"] for name, row in rows.items() if name != "Total"}
+    assert moved == {"unified memory HtoD": 64 << 20, "unified memory DtoH": 48 << 20}, moved
+
+
+def a_kill_loses_less_than_a_second():
+    summary = trace(NATIVE, "killed", status=137)
+    rows = counts(summary["device"])
+    assert rows["spin"] == 100 and not summary["completeness"]["complete"]
+    assert rows["captured"] + summary["completeness"]["untimed"] == 200
+    return f"the last {summary['completeness']['untimed'] * 5} ms of work were lost"
+
+
+def events_leave_code_loading_out():
+    summary = trace("--device-timing", "events", NATIVE, "kernels")
+    spin = summary["device"]["data"]["spin"]
+    assert summary["timing"] == {"activity": 0, "runtime": 0, "events": 603}
+    assert spin["min"] >= 50000 and spin["max"] < 85000, spin
+    return f"a 50 us kernel reads {spin['min'] / 1000:.1f} to {spin['max'] / 1000:.1f} us"
+
+
+def busy_getters_keep_their_counts():
+    command = python("torch", "inference")
+    summed, full = both(lambda: trace(*command), lambda: trace("-f", *command), IN_TURN)
+    assert "cuDevicePrimaryCtxGetState" in summed["summed"] and not full["summed"]
+    assert counts(summed["host"]["1"]).items() <= counts(full["host"]["1"]).items()
+
+
+def older_cupti():
+    """Triton's wheel has a CUPTI 12."""
+    python("triton")
+    place = Path(importlib.util.find_spec("triton").origin).parent
+    for library in place.glob("backends/nvidia/lib/cupti/libcupti.so.12"):
+        return agrees([NATIVE, "graphs"], IPROF_CUPTI_LIBRARY=str(library))
+    raise unittest.SkipTest("this Triton has no CUPTI 12")
+
+
+def shares_cupti_with(module, tool):
+    command = python(module, "profiled", tool)
+    output, summary = both(
+        lambda: run(*command, **IN_TURN), lambda: trace(*command, **IN_TURN), IN_TURN
+    )
+    alone, ours = output.split(), summary["output"].split()
+    assert len(alone) == 4 and int(alone[0]) > 0 and ours[::2] == alone[::2], (alone, ours)
+    ratios = [int(a) / int(b) for a, b in zip(ours[1::2], alone[1::2], strict=True)]
+    assert all(abs(ratio - 1) < 0.05 for ratio in ratios), (alone, ours)
+    timing = summary["timing"]
+    assert timing["activity"] >= 3 * int(alone[0]) and timing["events"], timing
+    assert any("own profiler" in remark for remark in summary["remarks"])
+    assert summary["completeness"]["complete"], summary["completeness"]
+    return f"it saw {alone[0]} records twice, in {ratios[0]:.3f} and {ratios[1]:.3f} of the time"
+
+
+def under_nsys():
+    """Some installations cannot make a report, so the recording's size stands for it."""
+    sizes = []
+    for is_traced in (False, True):
+        place = tempfile.mkdtemp(dir=SCRATCH.name)
+        command = [nvidia_tool("nsys"), "profile", "-t", "cuda", "-s", "none", "-o", f"{place}/n"]
+        command += ["--cpuctxsw=none", "--resolve-symbols=false"]
+        summary = (trace if is_traced else run)(*command, NATIVE, "kernels")
+        sizes.append(max(path.stat().st_size for path in Path(place).iterdir()))
+    assert summary["timing"]["events"] == 603 and any("CUPTI" in r for r in summary["remarks"])
+    assert sizes[1] >= 0.9 * sizes[0], sizes
+    return f"its recording has {sizes[0]} bytes alone and {sizes[1]} with iprof"
+
+
+def under_ncu():
+    command = [nvidia_tool("ncu"), "--clock-control", "none", "--csv", "-k", "saxpy", "-c", "2"]
+    command += ["--metrics", "smsp__inst_executed.sum", NATIVE, "kernels"]
+    alone, summary = run(*command), trace(*command)
+    figures = [
+        [x.split(",")[-1] for x in text.splitlines() if "smsp__" in x]
+        for text in (alone, summary["output"])
+    ]
+    assert len(figures[0]) == 2 and figures[0] == figures[1], figures
+    assert summary["timing"]["events"] == 603 and any("CUPTI" in r for r in summary["remarks"])
+
+
+def python_agrees(module, name):
+    return agrees(python(module, name), **IN_TURN)
+
+
+def fill_cache(module, name):
+    """A first run compiles, and may launch other kernels to choose among them."""
+    run(*python(module, name))
+
+
+COMPILING = {"torch.compile": ("torch", "compiled"), "Triton": ("triton", "with_triton")}
+COMPILING |= {"CuPy": ("cupy", "with_cupy")}
+TIMED = {"eager": ("torch", "inference"), "graph": ("torch", "graph"), "JAX": ("jax", "with_jax")}
+TIMED |= {"training": ("torch", "training")} | COMPILING
+
+
+def named(*checks):
+    return {check.__name__.replace("_", " "): check for check in checks}
+
+
+# One stage's checks run together. Those that compare times then take turns on the GPU.
+STAGES = [
+    {f"{name} compiles": partial(fill_cache, *how) for name, how in COMPILING.items()}
+    | {"NCCL agrees": lambda: agrees(python("torch", "nccl"), has_times=False)}
+    | named(busy_getters_keep_their_counts, under_nsys),
+    {f"{name} agrees": partial(python_agrees, *how) for name, how in TIMED.items()}
+    | {
+        f"{tool}'s profiler is undisturbed": partial(shares_cupti_with, module, tool)
+        for module, tool in (("torch", "torch"), ("jax", "jax"), ("triton", "proton"))
+    },
+    *(
+        {f"native {name} agree": partial(agrees, [NATIVE, name])}
+        for name in ("kernels", "graphs", "libraries")
+    ),
+    *(
+        named(check)
+        for check in (
+            older_cupti,
+            graphs_keep_their_regions,
+            kernels_lie_between_their_launch_and_the_wait,
+            migrations_are_traffic,
+            a_kill_loses_less_than_a_second,
+            events_leave_code_loading_out,
+            under_ncu,
+        )
+    ),
+]
+
+
+def outcome_of(name, check):
+    try:
+        figures = check()
+        print(
+            f"ok {name} (at {time.monotonic() - START:.0f} s){f': {figures}' if figures else ''}",
+            flush=True,
+        )
+        return "passed"
+    except unittest.SkipTest as reason:
+        print(f"ok {name} # skip {reason}", flush=True)
+        return "skipped"
+    except Exception:
+        print(f"not ok {name}\n{traceback.format_exc(limit=-1)[:2500]}", flush=True)
+        return "failed"
+
+
+def main(words):
+    outcomes = collections.Counter()
+    for stage in STAGES:
+        chosen = {n: c for n, c in stage.items() if not words or any(word in n for word in words)}
+        with concurrent.futures.ThreadPoolExecutor(len(stage)) as pool:
+            outcomes.update(pool.map(outcome_of, chosen, chosen.values()))
+    print(", ".join(f"{outcomes[kind]} {kind}" for kind in ("passed", "failed", "skipped")))
+    return outcomes["failed"] > 0 or not outcomes["passed"]
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
