@@ -1,4 +1,5 @@
 /* iprof: traces a program, and shows the trace. */
+#include <malloc.h>
 #include <stdio.h>
 
 #include "analysis.h"
@@ -50,6 +51,8 @@ int main(int argc, char **argv)
     struct options options;
 
     (void)argc;
+    /* Otherwise glibc raises this as large tables are freed, and then keeps their memory. */
+    mallopt(M_MMAP_THRESHOLD, 768 * 1024);
     reserve_standard_descriptors();
     signals_init();
     limits_init();

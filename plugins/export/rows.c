@@ -106,7 +106,7 @@ GArray *flat_tables(struct report *report)
                     table->rows->pdata[i]);
     }
 
-    g_autoptr(json_object) document = document_new(report, &summary);
+    g_autoptr(json_object) document = document_without_tables(report, &summary);
     json_object *memory = json_get(document, "memory");
 
     add_table(tables, "memory_spaces", space_columns, json_object_get(json_get(memory, "spaces")));

@@ -32,7 +32,11 @@ static void publish(struct live *live, bool has_ended)
     overview_forget_before(&page->recent, now_ns - RECENT_NS);
     report_summarise(&page->report, &summary);
 
-    g_autoptr(json_object) document = document_new(&page->report, &summary);
+    json_object *document = document_new(&page->report, &summary);
+
+    server_publish(live->server, RESOURCE_SUMMARY, json_pretty(document));
+    json_object_put(document);
+
     g_autoptr(json_object) data =
         page_data(page, &summary, has_ended ? &page->whole : &page->recent);
 
@@ -42,7 +46,6 @@ static void publish(struct live *live, bool has_ended)
         json_add_signed(running, "now", now_ns);
         json_add_signed(running, "window", RECENT_NS);
     }
-    server_publish(live->server, RESOURCE_SUMMARY, json_pretty(document));
     server_publish(live->server, RESOURCE_DATA,
                    json_object_to_json_string_ext(data, JSON_C_TO_STRING_PLAIN));
     summary_clear(&summary);

@@ -2,6 +2,7 @@
  */
 #include "accounts.h"
 #include "plugins/tally/totals.h"
+#include "plugins/view/largest.h"
 
 struct space {
     struct space_key {
@@ -20,6 +21,8 @@ struct site_row {
     } key;
     struct holding sum;
 };
+
+enum { MOST_LABELS = 1000 };
 
 KEYED_TABLE(space)
 KEYED_TABLE(site_row)
@@ -51,12 +54,13 @@ static void add_pool(GHashTable *spaces, const struct pool *pool)
     merge(&space->account, own);
 }
 
-static void add_holding(GHashTable *sites, const struct space *space, const struct holding *holding)
+static void add_holding(GHashTable *sites, const struct space *space, const struct holding *holding,
+                        const struct largest *labels)
 {
-    struct holding *sum =
-        &site_row_at(sites, (struct site_row_key){space, holding->key.site, holding->key.function,
-                                                  holding->key.label})
-             ->sum;
+    const char *label = holding->key.label ? largest_row(labels, NULL, holding->key.label) : NULL;
+    struct holding *sum = &site_row_at(sites, (struct site_row_key){space, holding->key.site,
+                                                                    holding->key.function, label})
+                               ->sum;
 
     if (!sum->key.pool || holding->largest_bytes > sum->largest_bytes ||
         (holding->largest_bytes == sum->largest_bytes &&
@@ -69,7 +73,7 @@ static void add_holding(GHashTable *sites, const struct space *space, const stru
     statistic_merge(&sum->lifetime, &holding->lifetime);
     sum->physical_bytes += holding->physical_bytes;
     if (holding->key.pool == space->highest)
-        sum->at_peak = held_at_peak(holding);
+        sum->at_peak += held_at_peak(holding);
 }
 
 static int compare_spaces(const void *left, const void *right)
@@ -177,12 +181,18 @@ json_object *memory_json(const struct memory *memory)
     json_object *root = json_object_new_object();
     json_object *space_list = json_add_array(root, "spaces"),
                 *site_list = json_add_array(root, "sites");
+    struct largest *labels = largest_new();
 
+    FOR_EACH (const struct holding, holding, memory->holdings)
+        if (holding->key.label)
+            largest_weigh(labels, NULL, holding->key.label, holding->account.bytes);
+    largest_choose(labels, MOST_LABELS, MOST_LABELS);
     FOR_EACH (const struct pool, pool, ledger_pools(memory->ledger))
         add_pool(spaces, pool);
     FOR_EACH (const struct holding, holding, memory->holdings)
         if (holding->account.allocations || holding->account.frees || holding->account.live)
-            add_holding(sites, space_of(spaces, holding->key.pool), holding);
+            add_holding(sites, space_of(spaces, holding->key.pool), holding, labels);
+    largest_free(labels);
 
     g_autoptr(GPtrArray) sorted_spaces = sorted_values(spaces, compare_spaces);
     g_autoptr(GPtrArray) sorted_sites = sorted_values(sites, compare_sites);

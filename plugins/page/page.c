@@ -2,10 +2,12 @@
 
 #include "plugins/tally/document.h"
 #include "plugins/tally/tables.h"
+#include "plugins/view/largest.h"
 #include "plugins/view/words.h"
 
 /* These bound the page's size. */
 enum { MOST_BLOCKS = 80000, MOST_ROWS = 2000, MOST_TABLE_ROWS = 500, MOST_LISTED = 200 };
+enum { MOST_HISTOGRAMS = 10000 };
 
 #define DATA_MARK "@DATA@"
 
@@ -40,8 +42,11 @@ static void add_interval(const struct record *record, void *data)
     int64_t end_ns = activity_time(&page->activity, record->begin_ns, record->duration_ns);
 
     if (!*cached || !durations_equal(*cached, &key))
-        *cached = durations_at(page->durations, key);
-    histogram_add(&(*cached)->histogram, (uint64_t)record->duration_ns);
+        *cached = g_hash_table_size(page->durations) < MOST_HISTOGRAMS
+                      ? durations_at(page->durations, key)
+                      : g_hash_table_lookup(page->durations, &key);
+    if (*cached)
+        histogram_add(&(*cached)->histogram, (uint64_t)record->duration_ns);
     activity_add(&page->activity, record);
     overview_add(&page->whole, record, begin_ns, end_ns);
     if (page->recent.strips)
@@ -124,7 +129,7 @@ static void add_row(json_object *list, const struct summary *summary, const stru
     json_add_number(to, "failed", s->failed);
     if (row->encloses)
         json_add(to, "encloses", json_object_new_boolean(true));
-    if (own)
+    if (own && !(summary->has_others && !strcmp(row->name, OTHERS)))
         histogram_describe(&own->histogram, s->min, s->max, to);
     if (summary_has_imbalance(summary) && row->spread.ranks) {
         json_add_number(to, "rank_max", row->spread.most);
@@ -203,7 +208,7 @@ json_object *page_data(struct page *page, const struct summary *summary,
 {
     static const char *const copied[] = {"scope", "metadata", "memory", "advice", "remarks"};
     struct report *report = &page->report;
-    g_autoptr(json_object) document = document_new(report, summary);
+    g_autoptr(json_object) document = document_without_tables(report, summary);
     g_autoptr(GString) gaps = g_string_new(NULL);
     json_object *data = json_object_new_object();
 

@@ -195,3 +195,11 @@ json_object *document_new(const struct report *report, const struct summary *sum
         add_facts(json_add_object(root, "metadata"), &report->facts);
     return root;
 }
+
+json_object *document_without_tables(const struct report *report, const struct summary *summary)
+{
+    struct summary bare = *summary;
+
+    bare.tables = &(GPtrArray){0};
+    return document_new(report, &bare);
+}

@@ -6,5 +6,6 @@
 #include "report.h"
 
 json_object *document_new(const struct report *report, const struct summary *summary);
+json_object *document_without_tables(const struct report *report, const struct summary *summary);
 
 #endif

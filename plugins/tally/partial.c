@@ -168,7 +168,7 @@ static void take_table(struct reader *r, struct summary *summary, struct view *v
 
     const char *counter = take_text(r);
 
-    key.counter = key.kind == TABLE_COUNTER ? g_intern_string(counter) : NULL;
+    key.counter = key.kind == TABLE_COUNTER ? catalog_name("", 0, counter)->text : NULL;
     if ((r->is_damaged |= key.kind >= TABLE_KINDS))
         return;
 

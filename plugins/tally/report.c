@@ -87,6 +87,9 @@ void report_summarise(struct report *report, struct summary *summary)
          report->partial_files && i < bt_value_array_get_length(report->partial_files); i++)
         partial_merge(parameter_string_at(report->partial_files, i), summary, &report->facts,
                       &report->view);
+    /* Another node may have kept a row that this one has summed with others. */
+    if (summary->has_others && report->partial_files && !report->view.error)
+        fail(&report->view.error, TOO_MANY_TO_MERGE);
     summary_sort(summary);
 }
 

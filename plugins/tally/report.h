@@ -8,6 +8,9 @@
 #include "summary.h"
 
 /* A view's struct starts with this, and has `report_parameters` among its own. */
+#define TOO_MANY_TO_MERGE \
+    "there are too many names for partial summaries, so whole traces must be read"
+
 struct report {
     struct view view;
     bool extended, metadata, by_region, wants_memory, wants_advice;

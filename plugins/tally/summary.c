@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 
+#include "plugins/view/largest.h"
 #include "plugins/view/text.h"
 #include "plugins/view/words.h"
+
+/* In all tables together, and the least that one table is cut to. */
+enum { MOST_ROWS = 5000, LEAST_SHARE = 100 };
 
 KEYED_TABLE(table)
 
@@ -21,7 +25,8 @@ KEYED_TABLE(member)
 struct folding {
     struct summary *summary;
     struct view *view;
-    GHashTable *members;
+    GHashTable *members; /* NULL while rows are only weighed */
+    struct largest *largest;
 };
 
 static void free_row(void *data)
@@ -165,6 +170,14 @@ static void add_to(const struct folding *folding, enum table_kind kind, int leve
         (struct table_key){kind, has_levels ? level : 0, key->counter ? key->counter->text : NULL,
                            is_extended ? key->thread : NULL, is_extended ? key->device : 0});
 
+    if (!folding->members) {
+        largest_weigh(folding->largest, table, name, total->statistic.sum);
+        return;
+    }
+    /* An enclosing row is not in the total, so it cannot be summed with rows that are. */
+    if (key->kind != RECORD_ENCLOSURE)
+        name = largest_row(folding->largest, table, name);
+
     struct row *row = table_row(table, strcmp(name, "Total") ? name : "Total (name)");
 
     row_add(row, total);
@@ -212,21 +225,32 @@ static void add_total(const struct folding *folding, const struct total *total, 
            level, name->str, total);
 }
 
+static void visit_total(const struct total *total, void *data)
+{
+    const struct folding *folding = data;
+    int level = selection_level(&folding->view->selection, total->key.name);
+
+    if (level >= 0)
+        add_total(folding, total, level);
+    if (level < 0 || !folding->members)
+        return;
+    g_hash_table_add(folding->view->shown_backends, (void *)total->key.name->backend);
+    scope_add(&folding->summary->scope, folding->members, &total->key);
+    if (total->key.kind == RECORD_COMMAND)
+        folding->summary->timing[total->key.source] += total->statistic.count;
+}
+
 void summary_add_totals(struct summary *summary, const struct totals *totals, struct view *view)
 {
     g_autoptr(GHashTable) members = member_table(g_free);
+    struct folding folding = {summary, view, NULL, largest_new()};
+    bool is_read = totals_visit(totals, visit_total, &folding);
 
-    FOR_EACH (const struct total, total, totals->all) {
-        int level = selection_level(&view->selection, total->key.name);
-
-        if (level < 0)
-            continue;
-        add_total(&(struct folding){summary, view, members}, total, level);
-        g_hash_table_add(view->shown_backends, (void *)total->key.name->backend);
-        scope_add(&summary->scope, members, &total->key);
-        if (total->key.kind == RECORD_COMMAND)
-            summary->timing[total->key.source] += total->statistic.count;
-    }
+    summary->has_others |= largest_choose(folding.largest, MOST_ROWS, LEAST_SHARE);
+    folding.members = members;
+    if (!(is_read && totals_visit(totals, visit_total, &folding)) && !view->error)
+        fail(&view->error, "cannot read back a temporary file in %s", g_get_tmp_dir());
+    largest_free(folding.largest);
     FOR_EACH (struct table, table, summary->by_key) {
         g_ptr_array_foreach(table->rows, fold_ranks, NULL);
         fold_ranks(&table->total, NULL);

@@ -56,6 +56,7 @@ struct summary {
     struct scope scope;
     uint64_t timing[IPROF_SOURCES]; /* executions, by where their times come from */
     bool is_extended, splits_by_region;
+    bool has_others; /* the smallest rows of some table are summed in one */
 };
 
 void summary_init(struct summary *summary, bool is_extended, bool splits_by_region);

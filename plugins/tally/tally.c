@@ -22,7 +22,9 @@ static void finish(struct view *view)
 
     report_finish(&tally->report);
     report_summarise(&tally->report, &summary);
-    if (tally->partial) {
+    if (tally->partial && summary.has_others) {
+        fail(&view->error, TOO_MANY_TO_MERGE);
+    } else if (tally->partial) {
         partial_write(&summary, &tally->report.facts, view);
     } else if (tally->json) {
         g_autoptr(json_object) document = document_new(&tally->report, &summary);

@@ -8,6 +8,8 @@
 
 #define MIX 0x9e3779b97f4a7c15u
 
+enum { MOST_IN_MEMORY = 15000 };
+
 KEYED_TABLE(total)
 
 void totals_init(struct totals *totals)
@@ -18,6 +20,14 @@ void totals_init(struct totals *totals)
 void totals_clear(struct totals *totals)
 {
     g_hash_table_unref(totals->all);
+    spill_clear(&totals->spill);
+}
+
+bool totals_visit(const struct totals *totals, total_visitor *visit, void *data)
+{
+    FOR_EACH (const struct total, total, totals->all)
+        visit(total, data);
+    return spill_visit(&totals->spill, visit, data);
 }
 
 void statistic_merge(struct statistic *into, const struct statistic *from)
@@ -51,6 +61,11 @@ static G_GNUC_NO_INLINE struct total *find(struct totals *totals, const struct r
     if (record->kind == RECORD_COUNTER) {
         key.name = record->kernel;
         key.counter = record->name;
+    }
+    if (g_hash_table_size(totals->all) >= MOST_IN_MEMORY &&
+        !g_hash_table_contains(totals->all, &key) && spill_append(&totals->spill, totals->all)) {
+        g_hash_table_remove_all(totals->all);
+        memset(totals->recent, 0, sizeof(totals->recent));
     }
 
     struct total *total = total_at(totals->all, key);

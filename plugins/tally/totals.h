@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "plugins/records/record.h"
+#include "spill.h"
 
 struct total_key {
     const struct thread *thread;
@@ -27,7 +28,8 @@ struct totals {
     bool splits_kernels;
     bool has_sums; /* from summary mode, which knows no sizes to split by */
     bool has_negative_counts;
-    GHashTable *all; /* a set of struct total */
+    GHashTable *all;    /* a set of struct total */
+    struct spill spill; /* earlier ones, whose keys may come again */
     struct total *recent[RECENT_TOTALS];
 };
 
@@ -36,6 +38,9 @@ void totals_clear(struct totals *totals);
 
 /* Returns whether there were records besides calls, commands, transfers and submissions. */
 bool totals_add(struct totals *totals, const struct record *records, size_t count);
+
+/* One key may be visited in several parts. Returns false if some could not be read back. */
+bool totals_visit(const struct totals *totals, total_visitor *visit, void *data);
 
 /* Merging is associative and commutative, so the order of records never shows. */
 void statistic_merge(struct statistic *into, const struct statistic *from);

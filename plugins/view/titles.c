@@ -5,6 +5,8 @@
 #include "text.h"
 #include "words.h"
 
+enum { MOST_NAMES = 8192 };
+
 /* With no backend, it is the process's command. */
 struct known {
     struct known_key {
@@ -43,8 +45,11 @@ const char *titles_name(struct titles *titles, const struct name *name, bool man
 {
     char *text = g_hash_table_lookup(titles->names, name);
 
-    if (!text)
-        g_hash_table_insert(titles->names, (void *)name, text = display_name(name->text, mangle));
+    if (text)
+        return text;
+    if (g_hash_table_size(titles->names) == MOST_NAMES)
+        g_hash_table_remove_all(titles->names);
+    g_hash_table_insert(titles->names, (void *)name, text = display_name(name->text, mangle));
     return text;
 }
 

@@ -16,7 +16,7 @@ void titles_clear(struct titles *titles);
 /* Takes a fact. */
 void titles_add(struct titles *titles, const struct record *record);
 
-/* The name as display_name gives it. Borrowed. */
+/* The name as display_name gives it. Borrowed, until the next call. */
 const char *titles_name(struct titles *titles, const struct name *name, bool mangle);
 
 /* These are valid UTF-8, and the caller frees them. */

@@ -1,0 +1,61 @@
+"""With 100,000 names, the smallest rows are summed and every view stays small."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from conftest import BUILD, SOURCE, iprof, needs_backend, record, summary
+
+COUNT = 100_000
+VIEWS = ["", "-ekj --by-region --memory --advice", "-t", "--timeline", "--html=a.html", "--csv=a"]
+
+
+@pytest.fixture(scope="module")
+def trace(tmp_path_factory):
+    for api in ("cuda", "nvtx"):
+        needs_backend(api)
+    workload = SOURCE / "tests/workloads/many_names.py"
+    return record(tmp_path_factory.mktemp("names"), sys.executable, workload, COUNT)
+
+
+def peak_bytes(directory, *arguments):
+    command = ["/usr/bin/time", "-f", "%M", "-o", "peak", BUILD / "bin/iprof", *arguments]
+    subprocess.run(command, cwd=directory, stdout=subprocess.DEVNULL, timeout=120, check=True)
+    is_sanitized = b"libasan" in (BUILD / "bin/iprof").read_bytes()
+    return 0 if is_sanitized else 1024 * int((directory / "peak").read_text())
+
+
+def test_the_largest_rows_are_exact_and_the_database_keeps_every_name(trace, tmp_path):
+    assert peak_bytes(tmp_path, "--sqlite=a.db", "-r", trace) < 64e6
+    query = """SELECT name, count(*), sum(duration_ns) FROM commands JOIN names ON name_id = id
+               GROUP BY name"""
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        kernels = {name: (count, time) for name, count, time in database.execute(query)}
+    assert len(kernels) == COUNT + 2
+    result = summary(trace)
+    assert result["completeness"]["complete"]
+    assert result["device"]["data"].pop("Total")["call"] == COUNT + 101
+    for table in (result["device"], result["regions"]["device"]):
+        rows = {name: (row["call"], row["time"]) for name, row in table["data"].items()}
+        others = rows.pop("others")
+        rest = [figures for name, figures in kernels.items() if name not in rows]
+        assert 1000 < len(rows) < 5000 and {"late", "steady"} <= rows.keys()
+        assert rows.items() <= kernels.items()
+        assert others == (len(rest), sum(time for _, time in rest))
+        assert max(time for _, time in rest) <= min(time for _, time in rows.values())
+    assert result["host"]["1"]["data"]["cuLaunchKernel"]["call"] == COUNT + 101
+    assert "others" not in result["host"]["1"]["data"]
+    without_room = iprof("-j", "-r", trace, env={"TMPDIR": "/nonexistent"})
+    assert json.loads(without_room.stdout) == summary(trace)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_each_view_takes_under_64_mb(trace, view, tmp_path):
+    assert peak_bytes(tmp_path, *view.split(), "-r", trace) < 64e6
+
+
+def test_a_comparison_takes_under_64_mb(trace, tmp_path):
+    assert peak_bytes(tmp_path, "--diff", trace, trace, "--fail-above=0", "--floor=0") < 64e6
