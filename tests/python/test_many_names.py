@@ -59,3 +59,25 @@ def test_each_view_takes_under_64_mb(trace, view, tmp_path):
 
 def test_a_comparison_takes_under_64_mb(trace, tmp_path):
     assert peak_bytes(tmp_path, "--diff", trace, trace, "--fail-above=0", "--floor=0") < 64e6
+
+
+def test_the_smallest_labels_of_allocations_are_others(tmp_path):
+    needs_backend("kokkos")
+    program = f"""
+import ctypes as c, os
+tool = c.CDLL(os.environ["KOKKOS_TOOLS_LIBS"])
+class Space(c.Structure):
+    _fields_ = [("name", c.c_char * 64)]
+for size in range(1, {COUNT} + 1):
+    view = Space(b"Host"), b"view %d" % size, c.c_void_p(4096), c.c_uint64(size)
+    tool.kokkosp_allocate_data(*view)
+    tool.kokkosp_deallocate_data(*view)
+"""
+    trace = record(tmp_path, sys.executable, "-c", program)
+    options = "--memory", "-j", "--analysis-output=summary.json"
+    assert peak_bytes(tmp_path, *options, "-r", trace) < 64e6
+    sites = json.loads((tmp_path / "summary.json").read_text())["memory"]["sites"]
+    kept = range(COUNT - 999, COUNT + 1)
+    assert {site["label"]: site["bytes"] for site in sites} == {
+        "others": sum(range(kept.start))
+    } | {f"view {size}": size for size in kept}
