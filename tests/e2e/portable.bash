@@ -20,7 +20,7 @@ make_bare_root() {
     cp -L "$2/${loader##*/}" "$1$loader"
     ln -s . "$1/lib64/$(cc -dumpmachine)"
     ln -s lib64 "$1/lib"
-    cp -L "$WORKLOADS/cuda_work" "$WORKLOADS/lib/libcuda.so.1" "$1/work"
+    cp -L "$WORKLOADS/cuda_work" "$WORKLOADS"/lib/libcu{da,pti}.so.* "$1/work"
     cp -a "$KIT" "$1/the kit"
 }
 
