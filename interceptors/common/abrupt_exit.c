@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "interceptors/preload/abrupt_exit.h"
+#include "interceptors/preload/executions.h"
 
 enum { MOST_HANDLERS = 4 };
 
@@ -16,10 +17,11 @@ static unsigned count;
 static void run_handlers(void)
 {
     pid_t pid = getpid();
+    unsigned last = __atomic_load_n(&count, __ATOMIC_RELAXED);
 
-    for (unsigned i = 0; i < MOST_HANDLERS; i++)
-        if (__atomic_load_n(&handlers[i].pid, __ATOMIC_ACQUIRE) == pid)
-            handlers[i].function();
+    for (unsigned back = 1; back <= MOST_HANDLERS; back++)
+        if (__atomic_load_n(&handlers[(last - back) % MOST_HANDLERS].pid, __ATOMIC_ACQUIRE) == pid)
+            handlers[(last - back) % MOST_HANDLERS].function();
 }
 
 void iprof_at_abrupt_exit(void (*handler)(void))
@@ -28,6 +30,8 @@ void iprof_at_abrupt_exit(void (*handler)(void))
 
     handlers[slot].function = handler;
     __atomic_store_n(&handlers[slot].pid, getpid(), __ATOMIC_RELEASE);
-    if (iprof_watch_abrupt_exit)
+    if (iprof_watch_abrupt_exit) {
         iprof_watch_abrupt_exit(run_handlers);
+        iprof_watch_executions(run_handlers);
+    }
 }

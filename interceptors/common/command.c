@@ -59,7 +59,8 @@ void iprof_command_runs(struct iprof_command *command, struct iprof_name *kernel
 
 static void count(enum iprof_total kind, struct iprof_name *name, uint64_t value)
 {
-    iprof_count(&(struct iprof_total_key){name, 0, iprof_thread()->tid, kind}, value, false,
+    iprof_count(iprof_thread()->writer,
+                &(struct iprof_total_key){name, 0, iprof_thread()->tid, kind}, value, false,
                 iprof_now_ns());
 }
 

@@ -10,6 +10,7 @@ static void count(enum iprof_total kind, const struct iprof_interval *interval, 
     uint64_t device = kind == IPROF_TOTAL_TRANSFERS ? 0 : interval->device;
 
     iprof_count(
+        iprof_thread()->writer,
         &(struct iprof_total_key){interval->name, device, interval->tid, kind, interval->source},
         value, false, iprof_now_ns());
 }

@@ -28,7 +28,8 @@ void iprof_getter_end(const struct iprof_thread *thread, const struct iprof_fram
 {
     int64_t now_ns = iprof_now_ns();
 
-    iprof_count(&(struct iprof_total_key){iprof_function_name(backend, function), 0, thread->tid,
+    iprof_count(thread->writer,
+                &(struct iprof_total_key){iprof_function_name(backend, function), 0, thread->tid,
                                           IPROF_TOTAL_GETTERS},
                 (uint64_t)(now_ns - frame->begin_ns), has_failed, now_ns);
 }

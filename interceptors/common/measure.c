@@ -42,7 +42,8 @@ void iprof_measure_end(const struct iprof_thread *thread, const struct iprof_fra
     } else if (loglevel <= iprof_settings.counted_loglevel) {
         int64_t now_ns = iprof_now_ns();
 
-        iprof_count(&(struct iprof_total_key){iprof_function_name(backend, function), 0,
+        iprof_count(thread->writer,
+                    &(struct iprof_total_key){iprof_function_name(backend, function), 0,
                                               thread->tid, IPROF_TOTAL_CALLS},
                     (uint64_t)(now_ns - frame->begin_ns), has_failed, now_ns);
     }

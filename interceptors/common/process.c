@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "abrupt_exit.h"
 #include "interceptors/preload/endings.h"
-#include "interceptors/preload/executions.h"
 #include "joining.h"
 #include "own_threads.h"
 #include "proc.h"
@@ -108,8 +108,10 @@ void iprof_process_start(void)
         announce();
         iprof_totals_begin();
         /* Not from a destructor, by which time LTTng may have dropped the provider. */
-        if (iprof_is_counting())
+        if (iprof_is_counting()) {
             atexit(end_totals);
+            iprof_at_abrupt_exit(end_totals);
+        }
     }
     is_announced = true;
     is_starting = false;
@@ -174,8 +176,6 @@ __attribute__((constructor)) static void load(void)
     tracepoint_disable_destructors();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     iprof_process_log_open();
-    if (iprof_watch_executions)
-        iprof_watch_executions(end_totals);
     if (iprof_watch_endings)
         iprof_watch_endings((struct iprof_endings){iprof_exit_with_last_thread, leave_tracepoint});
 }

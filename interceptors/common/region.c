@@ -27,7 +27,8 @@ static int open_captures;
 
 static void count(struct iprof_name *name, int64_t begin_ns, int64_t end_ns)
 {
-    iprof_count(&(struct iprof_total_key){name, 0, iprof_thread()->tid, IPROF_TOTAL_CALLS},
+    iprof_count(iprof_thread()->writer,
+                &(struct iprof_total_key){name, 0, iprof_thread()->tid, IPROF_TOTAL_CALLS},
                 (uint64_t)(end_ns - begin_ns), false, end_ns);
 }
 

@@ -78,9 +78,9 @@ static struct total *find(struct iprof_totals *totals, const struct iprof_total_
     }
 }
 
-void iprof_count(const struct iprof_total_key *key, uint64_t value, bool has_failed, int64_t now_ns)
+void iprof_count(struct iprof_writer *writer, const struct iprof_total_key *key, uint64_t value,
+                 bool has_failed, int64_t now_ns)
 {
-    struct iprof_writer *writer = iprof_thread()->writer;
     struct iprof_totals *totals = writer->totals;
 
     if (!totals && (totals = calloc(1, sizeof(*totals)))) {

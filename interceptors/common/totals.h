@@ -20,8 +20,9 @@ static inline bool iprof_is_counting(void)
     return iprof_settings.counted_loglevel;
 }
 
-void iprof_count(const struct iprof_total_key *key, uint64_t value, bool has_failed,
-                 int64_t now_ns);
+/* `writer` is the calling thread's. */
+void iprof_count(struct iprof_writer *writer, const struct iprof_total_key *key, uint64_t value,
+                 bool has_failed, int64_t now_ns);
 
 void iprof_totals_flush(struct iprof_writer *writer);
 void iprof_totals_flush_all(void);

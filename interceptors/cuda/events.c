@@ -86,24 +86,33 @@ bool event_record(void *event, void *stream)
     return !CALL(cuEventRecord, event, stream);
 }
 
-enum iprof_progress event_query(void *event)
+static enum iprof_progress progress_of(CUresult result)
 {
-    CUresult result = CALL(cuEventQuery, event);
-
     /* Not permitted: the program called the driver from a host function. Another thread can ask. */
     if (result == CUDA_ERROR_NOT_READY || result == CUDA_ERROR_NOT_PERMITTED)
         return IPROF_RUNNING;
     return result ? IPROF_UNMEASURABLE : IPROF_MEASURED;
 }
 
-bool event_elapsed_ms(float *elapsed_ms, void *from, void *to)
+enum iprof_progress event_query(void *event)
+{
+    return progress_of(CALL(cuEventQuery, event));
+}
+
+/* For fresh events on an H100, a query takes 1.1 us, the first version of this call 2.3 us, and the
+ * second 0.2 us. */
+enum iprof_progress events_measure(float *elapsed_ms, void *from, void *to)
 {
 #ifdef HAVE_cuEventElapsedTime_v2
-    /* The first version takes over ten times as long. */
     if (REAL(cuEventElapsedTime_v2))
-        return !REAL(cuEventElapsedTime_v2)(elapsed_ms, from, to);
+        return progress_of(REAL(cuEventElapsedTime_v2)(elapsed_ms, from, to));
 #endif
-    return !CALL(cuEventElapsedTime, elapsed_ms, from, to);
+    return progress_of(CALL(cuEventElapsedTime, elapsed_ms, from, to));
+}
+
+bool event_elapsed_ms(float *elapsed_ms, void *from, void *to)
+{
+    return events_measure(elapsed_ms, from, to) == IPROF_MEASURED;
 }
 
 int capture_relax(void)

@@ -25,7 +25,8 @@ void cuda_kernel_renamed(CUfunction function, CUkernel kernel)
 {
     struct iprof_name *name = iprof_map_get(&given_names, kernel);
 
-    if (name)
+    /* cuBLAS asks before each launch. */
+    if (name && iprof_map_get(&given_names, function) != name)
         cuda_kernel_named(function, iprof_name_text(name));
 }
 

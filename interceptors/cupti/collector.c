@@ -30,9 +30,10 @@
 
 enum { STEP_NS = 200000, NS_PER_S = 1000000000 };
 
-enum request { END_CONTEXT, GIVE_BACK, END_PROCESS, REQUESTS };
+enum request { END_CONTEXT, GIVE_BACK, SAVE_ALL, END_PROCESS, REQUESTS };
 
-static const int64_t device_wait_ns[REQUESTS] = {LONG_WAIT_NS, LONG_WAIT_NS, IPROF_DRAIN_NS};
+static const int64_t device_wait_ns[REQUESTS] = {LONG_WAIT_NS, LONG_WAIT_NS, IPROF_DRAIN_NS,
+                                                 IPROF_DRAIN_NS};
 static struct {
     unsigned asked, served;
 } requests[REQUESTS];
@@ -239,6 +240,13 @@ static void *run(void *unused)
     return unused;
 }
 
+static void save_all(void)
+{
+    IPROF_OWN_SCOPE;
+
+    ask(SAVE_ALL);
+}
+
 static void end_process(void)
 {
     IPROF_OWN_SCOPE;
@@ -286,7 +294,7 @@ void activity_start(int driver_version)
         stand_aside();
     if (!is_refused && iprof_start_thread(run)) {
         STORE(collecting_generation, iprof_generation);
-        iprof_at_abrupt_exit(end_process);
+        iprof_at_abrupt_exit(save_all);
         dlopen(CUPTI_USED, RTLD_LAZY | RTLD_NOLOAD);
         dlerror();
     } else if (is_on) {

@@ -107,6 +107,8 @@ CUptiResult cupti_attach(bool *counts_migrations)
         result = cupti.ActivityRegisterTimestampCallback(our_clock);
     if (!result)
         result = cupti.ActivityRegisterCallbacks(cupti_buffer_request, cupti_buffer_complete);
+    /* What the program's tool lost, as JAX's does when it stops, is no loss of ours. */
+    cupti.ActivityGetNumDroppedRecords(NULL, 0, &(size_t){0});
     for (size_t i = 0; i < COUNT_OF(kinds) && !result; i++)
         result = cupti.ActivityEnable(kinds[i]);
     *counts_migrations = has_migrations = !result && count_migrations();

@@ -104,6 +104,15 @@ bool event_elapsed_ms(float *elapsed_ms, void *from, void *to)
     return !CALL(hipEventElapsedTime, elapsed_ms, from, to);
 }
 
+enum iprof_progress events_measure(float *elapsed_ms, void *from, void *to)
+{
+    enum iprof_progress progress = event_query(to);
+
+    return progress != IPROF_MEASURED || event_elapsed_ms(elapsed_ms, from, to)
+               ? progress
+               : IPROF_UNMEASURABLE;
+}
+
 int capture_relax(void)
 {
     hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;

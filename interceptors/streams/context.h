@@ -54,7 +54,7 @@ struct context {
 /* Takes a new reading if the last is old. */
 void references_renew(struct context *context);
 
-/* Measures a command whose events have both passed. IPROF_RUNNING asks for another try. */
+/* Measures a command if its events have both passed. IPROF_RUNNING asks for another try. */
 enum iprof_progress references_measure(struct context *context, const struct iprof_pending *pending,
                                        struct iprof_measure *measure);
 

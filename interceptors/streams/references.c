@@ -22,14 +22,19 @@ static void release(struct references *references)
     __atomic_store_n(&references->is_busy, false, __ATOMIC_RELEASE);
 }
 
+static bool to_ns(int64_t *span_ns, float span_ms)
+{
+    if (!(span_ms > -1e12f && span_ms < 1e12f))
+        return false;
+    *span_ns = (int64_t)((double)span_ms * 1e6 + (span_ms < 0 ? -0.5 : 0.5));
+    return true;
+}
+
 static bool elapsed_ns(int64_t *span_ns, void *from, void *to)
 {
     float span_ms;
 
-    if (!event_elapsed_ms(&span_ms, from, to) || !(span_ms > -1e12f && span_ms < 1e12f))
-        return false;
-    *span_ns = (int64_t)((double)span_ms * 1e6 + (span_ms < 0 ? -0.5 : 0.5));
-    return true;
+    return event_elapsed_ms(&span_ms, from, to) && to_ns(span_ns, span_ms);
 }
 
 static struct reference *newest(struct references *references)
@@ -149,9 +154,13 @@ enum iprof_progress references_measure(struct context *context, const struct ipr
 {
     struct references *references = &context->references;
     struct iprof_anchor begin;
+    float span_ms;
+    enum iprof_progress progress = events_measure(&span_ms, pending->events[0], pending->events[1]);
 
+    if (progress != IPROF_MEASURED)
+        return progress;
     references_renew(context);
-    if (!elapsed_ns(&measure->duration_ns, pending->events[0], pending->events[1]))
+    if (!to_ns(&measure->duration_ns, span_ms))
         return IPROF_UNMEASURABLE;
     if (!acquire(references))
         return IPROF_RUNNING;

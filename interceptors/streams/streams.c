@@ -66,10 +66,8 @@ static enum iprof_progress poll(struct iprof_queue *queue, const struct iprof_pe
         return IPROF_UNMEASURABLE;
 
     int mode = capture_relax();
-    enum iprof_progress progress = event_query(pending->events[1]);
+    enum iprof_progress progress = references_measure(context, pending, measure);
 
-    if (progress == IPROF_MEASURED)
-        progress = references_measure(context, pending, measure);
     capture_restore(mode);
     return progress;
 }

@@ -322,7 +322,7 @@ CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemo
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *dropped) DOES(*dropped = state.dropped, state.dropped = 0)
 CUptiResult cuptiGetTimestamp(uint64_t *time) DOES(*time = timestamp())
 CUptiResult cuptiGetGraphExecId(CUgraphExec executable, uint32_t *id) DOES(*id = driver->graph_id(executable))
-CUptiResult cuptiFinalize(void) DOES(state = (struct state){0})
+CUptiResult cuptiFinalize(void) DOES(state = (struct state){.dropped = 1}) /* as after JAX's profiler */
     /* clang-format on */
 
     CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)

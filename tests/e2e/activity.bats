@@ -85,9 +85,13 @@ fell_back() {
     holds '.completeness | .dropped_records == 3 and (.complete | not)'
 }
 
-@test "_exit loses nothing" {
-    summarise "$WORK" ending _exit
-    matches_expectation
+@test "_exit and exec lose nothing, in summary mode too" {
+    for mode in default summary; do
+        for how in _exit exec; do
+            summarise -m $mode "$WORK" ending $how
+            matches_expectation
+        done
+    done
 }
 
 has_timed_all() {

@@ -198,6 +198,8 @@ static void ending(void)
         raise(SIGKILL);
     if (!strcmp(*scenario_arguments, "_exit"))
         _exit(0);
+    if (!strcmp(*scenario_arguments, "exec"))
+        execlp("true", "true", NULL);
 }
 
 /* Its buffer, and all after it, would stay with CUPTI for an hour. */
