@@ -52,7 +52,7 @@ struct context {
 };
 
 /* Takes a new reading if the last is old. */
-void references_renew(struct context *context);
+void references_renew(struct context *context, int64_t now_ns);
 
 /* Measures a command if its events have both passed. IPROF_RUNNING asks for another try. */
 enum iprof_progress references_measure(struct context *context, const struct iprof_pending *pending,

@@ -102,10 +102,9 @@ static void renew(struct context *context, int64_t now_ns)
         __atomic_store_n(&r->due_ns, 0, __ATOMIC_RELAXED);
 }
 
-void references_renew(struct context *context)
+void references_renew(struct context *context, int64_t now_ns)
 {
     struct references *references = &context->references;
-    int64_t now_ns = iprof_now_ns();
 
     if (now_ns < __atomic_load_n(&references->due_ns, __ATOMIC_RELAXED) || !acquire(references))
         return;
@@ -159,7 +158,10 @@ enum iprof_progress references_measure(struct context *context, const struct ipr
 
     if (progress != IPROF_MEASURED)
         return progress;
-    references_renew(context);
+
+    int64_t now_ns = iprof_now_ns();
+
+    references_renew(context, now_ns);
     if (!to_ns(&measure->duration_ns, span_ms))
         return IPROF_UNMEASURABLE;
     if (!acquire(references))
@@ -170,15 +172,14 @@ enum iprof_progress references_measure(struct context *context, const struct ipr
 
     /* Without a reference, all that is known is that it ran between its submission and now. */
     if (!is_located)
-        begin =
-            (struct iprof_anchor){0, pending->submitted_ns, iprof_now_ns() - pending->submitted_ns};
+        begin = (struct iprof_anchor){0, pending->submitted_ns, now_ns - pending->submitted_ns};
     release(references);
     measure->device_begin_ns = begin.device_ns;
     measure->begin_ns = begin.host_ns;
     measure->error_ns = begin.error_ns;
 
     /* Drift since the reference can put the end a little after now, which it was not. */
-    int64_t excess_ns = measure->begin_ns + measure->duration_ns - iprof_now_ns();
+    int64_t excess_ns = measure->begin_ns + measure->duration_ns - now_ns;
 
     if (is_located && excess_ns > 0 && excess_ns <= begin.error_ns)
         measure->begin_ns -= excess_ns;

@@ -9,52 +9,64 @@
 static struct iprof_map contexts;
 static struct context *all_contexts;
 
-static void *pop_event(struct stream_queue *queue, struct event_stack *stack)
+/* Returns how many there were, of `count`. */
+static size_t pop_events(struct stream_queue *queue, struct event_stack *stack, void **events,
+                         size_t count)
 {
+    size_t taken = 0;
+
     pthread_mutex_lock(&queue->timing.lock);
-    void *event = stack->count ? stack->events[--stack->count] : NULL;
+    while (taken < count && stack->count)
+        events[taken++] = stack->events[--stack->count];
     pthread_mutex_unlock(&queue->timing.lock);
-    return event;
+    return taken;
 }
 
-/* Without memory the event is forgotten, and goes with its context. */
-static void push_event(struct stream_queue *queue, struct event_stack *stack, void *event)
+/* Without memory they are forgotten, and go with their context. */
+static void push_events(struct stream_queue *queue, struct event_stack *stack, void *const *events,
+                        size_t count)
 {
     pthread_mutex_lock(&queue->timing.lock);
-    if (stack->count == stack->capacity) {
-        void **larger = realloc(stack->events, 2 * (stack->count + 2) * sizeof(*larger));
+    if (stack->count + count > stack->capacity) {
+        void **larger = realloc(stack->events, 2 * (stack->count + count) * sizeof(*larger));
 
         if (larger) {
             stack->events = larger;
-            stack->capacity = 2 * (stack->count + 2);
+            stack->capacity = 2 * (stack->count + count);
         }
     }
-    if (stack->count < stack->capacity)
-        stack->events[stack->count++] = event;
+    for (size_t i = 0; i < count && stack->count < stack->capacity; i++)
+        stack->events[stack->count++] = events[i];
     pthread_mutex_unlock(&queue->timing.lock);
 }
 
 static void empty_stack(struct stream_queue *queue, struct event_stack *stack, bool are_valid)
 {
-    for (void *event; (event = pop_event(queue, stack));)
+    for (void *event; pop_events(queue, stack, &event, 1);)
         if (are_valid)
             event_destroy(event);
 }
 
-static void *take_event(struct stream_queue *queue)
+/* Both, or neither. */
+static bool take_events(struct stream_queue *queue, void **events)
 {
-    void *event = pop_event(queue, &queue->spare);
+    size_t count = pop_events(queue, &queue->spare, events, 2);
     intptr_t previous;
 
-    if (!event && context_enter(queue->context->place.context, &previous)) {
+    if (count < 2 && context_enter(queue->context->place.context, &previous)) {
         int mode = capture_relax();
 
         empty_stack(queue, &queue->retired, true);
-        event = context_new_event();
+        while (count < 2 && (events[count] = context_new_event()))
+            count++;
         capture_restore(mode);
         context_leave(previous);
     }
-    return event;
+    if (count == 1)
+        push_events(queue, &queue->spare, events, 1);
+    if (count < 2)
+        events[0] = events[1] = NULL;
+    return count == 2;
 }
 
 static enum iprof_progress poll(struct iprof_queue *queue, const struct iprof_pending *pending,
@@ -76,8 +88,8 @@ static void release(struct iprof_queue *timing, const struct iprof_pending *pend
 {
     struct stream_queue *queue = (struct stream_queue *)timing;
 
-    for (size_t i = 0; i < 2 && pending->epoch == queue->context->place.serial; i++)
-        push_event(queue, &queue->spare, pending->events[i]);
+    if (pending->epoch == queue->context->place.serial)
+        push_events(queue, &queue->spare, pending->events, 2);
 }
 
 static const struct iprof_timer timer = {poll, release, .source = IPROF_SOURCE_EVENTS};
@@ -243,16 +255,14 @@ void streams_command_begin(struct iprof_command *command, void *stream, const vo
         return;
     if (kernel)
         load_code(context, kernel);
-    references_renew(context);
     command->queue = &queue->timing;
     command->state[COMMAND_STREAM] = stream;
     pending->epoch = place.serial;
-    pending->events[1] = take_event(queue);
-    pending->events[0] = pending->events[1] ? take_event(queue) : NULL;
     pending->submitted_ns = iprof_now_ns();
-    if (pending->events[0] && !event_record(pending->events[0], stream)) {
-        push_event(queue, &queue->spare, pending->events[0]);
-        pending->events[0] = NULL;
+    references_renew(context, pending->submitted_ns);
+    if (take_events(queue, pending->events) && !event_record(pending->events[0], stream)) {
+        push_events(queue, &queue->spare, pending->events, 2);
+        pending->events[0] = pending->events[1] = NULL;
     }
 }
 
@@ -260,17 +270,16 @@ void streams_command_end(struct iprof_command *command, bool succeeded)
 {
     struct iprof_pending *pending = &command->pending;
 
-    if (!pending->events[1] || (succeeded && pending->events[0] &&
-                                event_record(pending->events[1], command->state[COMMAND_STREAM])))
+    if (!pending->events[1] ||
+        (succeeded && event_record(pending->events[1], command->state[COMMAND_STREAM])))
         return;
 
     struct stream_queue *queue = (struct stream_queue *)command->queue;
 
     /* The first has been recorded, and recording it again before it passes is undefined. It is not
      * destroyed yet, since that would replace HIP's last error. */
-    if (pending->events[0])
-        push_event(queue, &queue->retired, pending->events[0]);
-    push_event(queue, &queue->spare, pending->events[1]);
+    push_events(queue, &queue->retired, &pending->events[0], 1);
+    push_events(queue, &queue->spare, &pending->events[1], 1);
     pending->events[0] = NULL;
 }
 

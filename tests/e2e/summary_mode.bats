@@ -24,9 +24,11 @@ setup() {
     (($(wc -l <events.txt) < 1000))
 }
 
-@test "children of fork start from zero, and one that skips exit is reported" {
+@test "children of fork start from zero, _exit loses nothing, and a kill is reported" {
     summarise -m summary "$WORKLOADS/opencl_unruly" forks
-    holds 'calls("clRetainContext") == 120 and (notes | contains("did not exit normally"))'
+    holds 'calls("clRetainContext") == 220 and .completeness.complete'
+    run -137 summarise -m summary "$WORKLOADS/opencl_unruly" die kill
+    holds 'notes | contains("did not exit normally")'
 }
 
 @test "a command that never ran is untimed" {

@@ -164,6 +164,20 @@ def a_kill_loses_less_than_a_second():
     return f"the last {summary['completeness']['untimed'] * 5} ms of work were lost"
 
 
+def a_fault_ends_as_it_would():
+    summary = trace(NATIVE, "fault", status=3)
+    assert summary["output"] == run(NATIVE, "fault", status=3) == "cudaErrorIllegalAddress\n"
+    untimed = summary["completeness"]["untimed"]
+    assert untimed and summary["timing"]["activity"] + untimed == 604, summary["completeness"]
+    return f"{untimed} of 604 commands are untimed"
+
+
+def forks_and_an_abrupt_exit_lose_nothing():
+    summary = trace(*python("torch", "workers"))
+    assert float(summary["output"]) == sum(range(640)) and summary["completeness"]["complete"]
+    assert counts(summary["device"])["cuMemcpyHtoDAsync_v2"] == 20
+
+
 def events_leave_code_loading_out():
     summary = trace("--device-timing", "events", NATIVE, "kernels")
     spin = summary["device"]["data"]["spin"]
@@ -253,7 +267,7 @@ def named(*checks):
 STAGES = [
     {f"{name} compiles": partial(fill_cache, *how) for name, how in COMPILING.items()}
     | {"NCCL agrees": lambda: agrees(python("torch", "nccl"), has_times=False)}
-    | named(busy_getters_keep_their_counts, under_nsys),
+    | named(busy_getters_keep_their_counts, forks_and_an_abrupt_exit_lose_nothing, under_nsys),
     {f"{name} agrees": partial(python_agrees, *how) for name, how in TIMED.items()}
     | {
         f"{tool}'s profiler is undisturbed": partial(shares_cupti_with, module, tool)
@@ -271,6 +285,7 @@ STAGES = [
             kernels_lie_between_their_launch_and_the_wait,
             migrations_are_traffic,
             a_kill_loses_less_than_a_second,
+            a_fault_ends_as_it_would,
             events_leave_code_loading_out,
             under_ncu,
         )

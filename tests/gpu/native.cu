@@ -197,6 +197,15 @@ static void killed()
     raise(SIGKILL);
 }
 
+// Writes where it may not, and prints the error.
+static void fault()
+{
+    kernels();
+    touch<<<1, 1, 0, stream>>>(NULL);
+    printf("%s\n", cudaGetErrorName(cudaStreamSynchronize(stream)));
+    exit(3);
+}
+
 static double seconds_of(const std::function<void()> &work)
 {
     auto start = std::chrono::steady_clock::now();
@@ -283,9 +292,11 @@ static void million()
 int main(int argc, char **argv)
 {
     const std::map<std::string, void (*)()> scenarios = {
-        {"kernels", kernels},           {"graphs", graphs},  {"libraries", libraries},
-        {"managed", managed},           {"killed", killed},  {"launches", launches},
-        {"idle-streams", idle_streams}, {"million", million}};
+        {"kernels", kernels},     {"graphs", graphs},
+        {"libraries", libraries}, {"managed", managed},
+        {"killed", killed},       {"fault", fault},
+        {"launches", launches},   {"idle-streams", idle_streams},
+        {"million", million}};
 
     OK(argc != 2 || cudaStreamCreate(&stream) || cudaMalloc(&data, 16 << 20));
     scenarios.at(argv[1])();

@@ -152,6 +152,20 @@ def with_jax():
     return in_turn(lambda: layers(matrix).block_until_ready(), 200)
 
 
+def workers():
+    """Forks loaders after CUDA has started, and ends as they do, with no exit handlers."""
+    import torch
+
+    def work():
+        total = torch.zeros(1, device="cuda")
+        for batch in torch.utils.data.DataLoader(torch.arange(640.0), 32, num_workers=2):
+            total += batch.cuda().sum()
+        print(total.item(), flush=True)
+        os._exit(0)
+
+    return work
+
+
 def nccl():
     """Two ranks share the GPU, each as a host of its own."""
 
