@@ -4,6 +4,7 @@ import os
 import statistics
 import time
 from functools import partial
+from pathlib import Path
 
 from harness import (
     BUILD,
@@ -105,21 +106,28 @@ def start_up() -> None:
     compare("A whole run of five calls", ours, baseline, "s", "0.6")
 
 
-def short_processes() -> None:
-    """What each adds to the whole run, its summary included, and to the trace."""
+def _short_processes(api: str, call: str, directory: Path) -> None:
     count = 200
-    for api, call in (("cl", "libOpenCL.so.1 l 1 clFlush"), ("cuda", "libcuda.so.1 l 1 cuInit")):
-        if api == "cuda" and not (BUILD / "lib/iprof/libiprof-cuda.so").exists():
-            continue
-        loop = ["sh", "-c", f"for i in $(seq {count}); do {BUILD}/tests/loader {call}; done"]
-        added_ms, sizes_kb = [], []
-        for _ in range(ROUNDS):
-            with scratch() as directory:
-                ours = seconds(["env", f"IPROF_TRACES={directory}", IPROF, *loop])
-                added_ms.append(1000 * (ours - seconds(loop)) / count)
-                sizes_kb.append(_first(run(["du", "-sB1", str(directory)])) / 1000 / count)
-        report(f"Each of {count} short processes in turn: {api}", added_ms, "ms", "20 ms")
-        report("Its part of the trace", sizes_kb, "kB", "100 kB")
+    loop = ["sh", "-c", f"for i in $(seq {count}); do {BUILD}/tests/loader {call}; done"]
+    added_ms, sizes_kb = [], []
+    for number in range(ROUNDS):
+        traces = directory / f"{api}-{number}"
+        ours = seconds(["env", f"IPROF_TRACES={traces}", IPROF, *loop])
+        added_ms.append(1000 * (ours - seconds(loop)) / count)
+        sizes_kb.append(_first(run(["du", "-sB1", str(traces)])) / 1000 / count)
+    report(f"Each of {count} short processes in turn: {api}", added_ms, "ms", "20 ms")
+    report("Its part of the trace", sizes_kb, "kB", "100 kB")
+
+
+def short_processes() -> None:
+    """What each adds to the whole run, its summary included, and to the trace.
+
+    The traces stay until the end, since removing thousands of files slows the next round.
+    """
+    with scratch() as directory:
+        _short_processes("cl", "libOpenCL.so.1 l 1 clFlush", directory)
+        if (BUILD / "lib/iprof/libiprof-cuda.so").exists():
+            _short_processes("cuda", "libcuda.so.1 l 1 cuInit", directory)
 
 
 def _timed(program: str) -> Command:
