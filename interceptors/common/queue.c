@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "clock.h"
+#include "harvester.h"
 #include "note.h"
 #include "thread.h"
 #include "verdict.h"
@@ -14,6 +15,7 @@ enum {
      * succession are harvested in batches. */
     QUICK_NS = 100000,
     BATCH = 128,
+    MOST_FOR_HARVESTER = 8 * BATCH,
     LOOKS_PER_HARVEST = 64, /* at unfinished commands of a queue that runs out of order */
 };
 
@@ -224,6 +226,7 @@ static void drain_at_exit(void)
     IPROF_OWN_SCOPE;
     int64_t start_ns = iprof_now_ns();
 
+    iprof_harvester_stop();
     /* A runtime that calls exit may hold the very locks that polling takes. */
     if (iprof_this_thread.depth)
         return;
@@ -256,7 +259,11 @@ void iprof_queue_push(struct iprof_queue *queue, const struct iprof_pending *pen
         iprof_report_untimed(pending->id);
         queue->timer->release(queue, pending);
     }
-    if (is_due)
+
+    size_t count = count_of(queue);
+
+    if (is_due && !(queue->timer->allows_harvester && count >= BATCH &&
+                    count < MOST_FOR_HARVESTER && iprof_harvester_wake(queue->timer)))
         harvest(queue, 4 * BATCH, LOOKS_PER_HARVEST, false);
 }
 

@@ -40,6 +40,7 @@ struct iprof_timer {
     /* Optional. Sends the commands on their way; false if they may be waiting for the program. */
     bool (*hasten)(struct iprof_queue *);
     enum iprof_source source;
+    bool allows_harvester; /* polling from a thread of ours is known to be harmless */
     /* For a source that is told of executions, in place of all the above: it keeps the command, and
      * reports it. Such a queue needs no iprof_queue_init. */
     void (*take)(struct iprof_queue *, const struct iprof_pending *);

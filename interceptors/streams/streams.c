@@ -3,6 +3,11 @@
 #include "context.h"
 #include "interceptors/common/process.h"
 
+/* An API's build sets this once polling from another thread has been seen to do no harm. */
+#ifndef STREAMS_ALLOW_HARVESTER
+#define STREAMS_ALLOW_HARVESTER false
+#endif
+
 /* Destroying a context usually waits for its work anyway, but ends a kernel that never would. */
 #define CONTEXT_DRAIN_NS 5000000000
 
@@ -92,7 +97,8 @@ static void release(struct iprof_queue *timing, const struct iprof_pending *pend
         push_events(queue, &queue->spare, pending->events, 2);
 }
 
-static const struct iprof_timer timer = {poll, release, .source = IPROF_SOURCE_EVENTS};
+static const struct iprof_timer timer = {poll, release, .source = IPROF_SOURCE_EVENTS,
+                                         .allows_harvester = STREAMS_ALLOW_HARVESTER};
 
 static struct stream_queue *first_queue(struct context *context)
 {

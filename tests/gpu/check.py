@@ -114,9 +114,11 @@ def agrees(command, has_times=True, **variables):
     wrong = {n[:60]: m for n, m in means.items() if abs(m[0] - m[1]) > max(0.03 * m[1], 300)}
     ratio = sum(row["time"] for row in kernels.values()) / sum(map(sum, truth.values()))
     assert not has_times or (not wrong and abs(ratio - 1) <= 0.05), (wrong, ratio)
-    worst = max((abs(ours - true) / true for ours, true in means.values()), default=0)
+    worst = max((abs(ours - true) for ours, true in means.values() if true < 10000), default=0)
+    share = max((abs(ours / true - 1) for ours, true in means.values() if true >= 10000), default=0)
     total = f"{sum(map(len, truth.values()))} kernels of {len(truth)} names"
-    return f"{total}; total time {ratio:.3f}; worst mean {worst:.1%} off" if has_times else total
+    times = f"; total time {ratio:.3f}; means within {worst:.0f} ns, or from 10 us on {share:.1%}"
+    return total + times * has_times
 
 
 def graphs_keep_their_regions():
@@ -244,8 +246,8 @@ def under_ncu():
     assert summary["timing"]["events"] == 603 and any("CUPTI" in r for r in summary["remarks"])
 
 
-def python_agrees(module, name):
-    return agrees(python(module, name), **IN_TURN)
+def python_agrees(module, *arguments):
+    return agrees(python(module, *arguments), **IN_TURN)
 
 
 def fill_cache(module, name):
@@ -256,7 +258,8 @@ def fill_cache(module, name):
 COMPILING = {"torch.compile": ("torch", "compiled"), "Triton": ("triton", "with_triton")}
 COMPILING |= {"CuPy": ("cupy", "with_cupy")}
 TIMED = {"eager": ("torch", "inference"), "graph": ("torch", "graph"), "JAX": ("jax", "with_jax")}
-TIMED |= {"training": ("torch", "training")} | COMPILING
+# A larger batch reaches the power limit, and two runs then have different clocks.
+TIMED |= {"training": ("torch", "training", "2")} | COMPILING
 
 
 def named(*checks):

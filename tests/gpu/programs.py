@@ -90,10 +90,10 @@ def graph():
     return repeated(replayed.replay, 300)
 
 
-def training():
+def training(batch_size=32):
     import torch
 
-    model, batch = transformer(), tokens(32, 1024)
+    model, batch = transformer(), tokens(int(batch_size), 1024)
     optimiser = torch.optim.AdamW(model.parameters(), lr=1e-5)
 
     def step():
