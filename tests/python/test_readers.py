@@ -94,6 +94,29 @@ def test_a_trace_of_format_1_opens_whole(reader):
     assert b"flags: CL_MEM_READ_ONLY, size: 4000000" in printed
 
 
+@pytest.mark.parametrize("reader", ["direct", "stock"])
+def test_a_trace_of_format_2_opens_whole(reader):
+    """It is `native graphs`, of tests/gpu, on an H200."""
+    result = summary(SAVED / "format-2", f"--reader={reader}")
+    rows = result["device"]["data"]
+    assert result["completeness"]["complete"]
+    assert result["timing"] == {"activity": 71, "runtime": 0, "events": 0}
+    assert {name: row["call"] for name, row in rows.items()} == {
+        **dict.fromkeys(["captured", "forked", "memcpy DtoD", "memset"], 5),
+        **dict.fromkeys(["cuGraphLaunch", "in_body", "three_times"], 18),
+        **{"by_hand": 4, "updated": 3, "nested": 7, "cuMemsetD8_v2": 1, "Total": 71},
+    }
+    assert [name for name, row in rows.items() if row.get("encloses")] == ["cuGraphLaunch"]
+    assert result["traffic"]["1"]["data"]["cuGraphLaunch"]["bytes"] == 12_500
+    assert {name: row["call"] for name, row in result["regions"]["device"]["data"].items()} == {
+        "captured": 20,
+        "by hand": 8,
+        "updated": 6,
+        "first loops": 12,
+        "later loops": 24,
+    }
+
+
 def test_a_cut_stream_gives_all_before_the_cut(trace):
     stream = largest_stream(trace)
     os.truncate(stream, stream.stat().st_size - 100_000)
