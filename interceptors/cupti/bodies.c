@@ -119,8 +119,8 @@ void cupti_bodies_share(void (*add)(struct cupti_submission *, struct cupti_reco
     if (count)
         qsort(sorted, count, sizeof(*sorted), compare_launches);
     qsort(held, held_count, sizeof(*held), compare_records);
-    for (size_t i = 0; i < count; i++) {
-        struct cupti_submission *own = sorted[i].submission, *next = sorted[i + 1].submission;
+    for (const struct cupti_launch *launch = sorted; launch && launch->submission; launch++) {
+        struct cupti_submission *own = launch->submission, *next = launch[1].submission;
 
         while (at < held_count &&
                (held[at].graph != own->graph
@@ -133,8 +133,7 @@ void cupti_bodies_share(void (*add)(struct cupti_submission *, struct cupti_reco
 
         int64_t next_ns = next && next->graph == own->graph ? next->pending.submitted_ns : 0;
 
-        for (size_t end =
-                 end_of(&sorted[i], next_ns ? next_ns : sorted[i].latest_end_ns, at, graph_end);
+        for (size_t end = end_of(launch, next_ns ? next_ns : launch->latest_end_ns, at, graph_end);
              at < end;)
             add(own, &held[at++]);
     }

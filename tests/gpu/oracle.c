@@ -31,7 +31,8 @@ static void write_record(FILE *to, const CUpti_Activity *record)
 
 static void complete(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t valid)
 {
-    int fd = open(getenv("ORACLE"), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    const char *path = getenv("ORACLE");
+    int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
     char *text;
     FILE *lines = open_memstream(&text, &size);
 
