@@ -150,8 +150,8 @@ static void add_shims(struct program *program, const struct options *options)
     for (size_t i = 0; i < BACKEND_COUNT; i++)
         if (options->wants_backend[i] && *backends[i].variable)
             add_tool(program, &backends[i]);
-    /* A live view learns the names of an API's constants only once. */
-    if (is_watched(options))
+    /* It prints the names of an API's constants, which a live view learns only once. */
+    if (options->visualize)
         program->environment = g_environ_unsetenv(program->environment, IPROF_LAZY_EVENTS);
     else
         program_set(program, IPROF_LAZY_EVENTS, "1");

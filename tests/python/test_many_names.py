@@ -1,15 +1,20 @@
 """With 100,000 names, the smallest rows are summed and every view stays small."""
 
 import json
+import os
+import re
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
-from conftest import BUILD, SOURCE, iprof, needs_backend, record, summary
+from conftest import BUILD, SOURCE, WORKLOADS, iprof, needs_backend, record, summary
 
 COUNT = 100_000
+PROGRAM = [sys.executable, SOURCE / "tests/workloads/many_names.py", str(COUNT)]
 VIEWS = ["", "-ekj --by-region --memory --advice", "-t", "--timeline", "--html=a.html", "--csv=a"]
 
 
@@ -17,15 +22,27 @@ VIEWS = ["", "-ekj --by-region --memory --advice", "-t", "--timeline", "--html=a
 def trace(tmp_path_factory):
     for api in ("cuda", "nvtx"):
         needs_backend(api)
-    workload = SOURCE / "tests/workloads/many_names.py"
-    return record(tmp_path_factory.mktemp("names"), sys.executable, workload, COUNT)
+    return record(tmp_path_factory.mktemp("names"), *PROGRAM)
 
 
 def peak_bytes(directory, *arguments):
     command = ["/usr/bin/time", "-f", "%M", "-o", "peak", BUILD / "bin/iprof", *arguments]
     subprocess.run(command, cwd=directory, stdout=subprocess.DEVNULL, timeout=120, check=True)
-    is_sanitized = b"libasan" in (BUILD / "bin/iprof").read_bytes()
-    return 0 if is_sanitized else 1024 * int((directory / "peak").read_text())
+    return unless_sanitized(1024 * int((directory / "peak").read_text()))
+
+
+def unless_sanitized(size):
+    return 0 if b"libasan" in (BUILD / "bin/iprof").read_bytes() else size
+
+
+def own_peaks(pid):
+    """In bytes, of each process from `pid` down that is iprof and not the program."""
+    with suppress(OSError):
+        status = Path(f"/proc/{pid}/status").read_text()
+        if found := re.search(r"^Name:\tiprof\n.*VmHWM:\s*(\d+)", status, re.DOTALL):
+            yield 1024 * int(found[1])
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            yield from own_peaks(child)
 
 
 def test_the_largest_rows_are_exact_and_the_database_keeps_every_name(trace, tmp_path):
@@ -55,6 +72,19 @@ def test_the_largest_rows_are_exact_and_the_database_keeps_every_name(trace, tmp
 @pytest.mark.parametrize("view", VIEWS)
 def test_each_view_takes_under_64_mb(trace, view, tmp_path):
     assert peak_bytes(tmp_path, *view.split(), "-r", trace) < 64e6
+
+
+def test_the_live_page_takes_under_64_mb():
+    for api in ("cuda", "nvtx"):
+        needs_backend(api)
+    command = ["timeout", "120", BUILD / "bin/iprof", "--live", "--no-analysis", *PROGRAM]
+    peaks = []
+    with subprocess.Popen(command, env=os.environ | {"LD_LIBRARY_PATH": f"{WORKLOADS}/lib"}) as run:
+        while run.poll() is None:
+            peaks += own_peaks(run.pid)
+            time.sleep(0.01)
+    assert run.returncode == 0
+    assert unless_sanitized(max(peaks)) < 64e6
 
 
 def test_a_comparison_takes_under_64_mb(trace, tmp_path):
