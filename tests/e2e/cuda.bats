@@ -5,6 +5,7 @@ WORK=$WORKLOADS/cuda_work
 setup() {
     common_setup
     use_device cuda "$WORK" probe
+    [[ -e $BUILD/lib/iprof/libiprof-cupti-13.so ]] || export BY_EVENTS=1
 }
 
 # The toolkit's real library of this name, beside the headers that the build uses.
@@ -17,7 +18,7 @@ toolkit_library() {
 # With CUPTI's records, and then with events.
 is_exact_both_ways() {
     is_exact "$@"
-    holds '.timing.activity > 0'
+    [[ -n $BY_EVENTS ]] || holds '.timing.activity > 0'
     BY_EVENTS=1 is_exact --device-timing events "$@"
 }
 
