@@ -267,7 +267,7 @@ static CUresult add_node(CUgraphNode *node, CUgraph graph, size_t dependencies, 
 
 #define AFTER CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies, size_t count
 
-CUresult cuGraphCreate(CUgraph *graph, unsigned flags) { ANSWER(graph, (CUgraph)(struct sim_graph *)calloc(1, sizeof(struct sim_graph))); }
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) { struct sim_graph *made = calloc(1, sizeof(*made)); ANSWER(graph, (CUgraph)made); }
 CUresult cuGraphAddKernelNode_v2(AFTER, const CUDA_KERNEL_NODE_PARAMS *p) { return add_node(node, graph, count, kernel_node(p->func, p->gridDimX)); }
 CUresult cuGraphAddMemsetNode(AFTER, const CUDA_MEMSET_NODE_PARAMS *p, CUcontext context) { return add_node(node, graph, count, (struct sim_node){SIM_FILL, p->width}); }
 CUresult cuGraphAddChildGraphNode(AFTER, CUgraph child) { return add_node(node, graph, count, (struct sim_node){SIM_CHILD, 1, .child = (void *)child}); }
