@@ -355,6 +355,8 @@ def named(*checks):
     return {check.__name__.replace("_", " "): check for check in checks}
 
 
+CULPRITS = ("CUDA C", "a graph", "PyTorch")
+
 # One stage's checks run together. Those that compare times then take turns on the GPU.
 STAGES = [
     {f"{name} compiles": partial(fill_cache, *how) for name, how in COMPILING.items()}
@@ -368,39 +370,41 @@ STAGES = [
     {"planted faults in training are named": partial(on_torch, lines.training_faults_are_named)},
     {"planted faults are gone once mended": partial(on_torch, lines.mended_training_has_none)},
     {"planted faults in CUDA C are named": partial(lines.native_faults_are_named, trace)},
-    {"counters have their line": partial(on_torch, metrics.counters_have_their_line)},
-    {"the wheel names the slow line": wheel_works},
-    {
+    {"the wheel names the slow line": wheel_works}
+    | {
         f"{name}'s work has the user's line": partial(
             frameworks.work_has_the_users_line, trace, name
         )
         for name in frameworks.PROGRAMS
-    },
-    *({f"recipe: {title}": partial(recipes.names_its_cause, title)} for title in recipes.EXPECTED),
-    *(
-        {name: check}
-        for kind in ("CUDA C", "a graph", "PyTorch")
-        for name, check in {
-            f"the culprit of a hang in {kind}": partial(culprits.a_stuck_kernel_is_named, kind),
-            f"the culprit of a fault in {kind}": partial(
-                culprits.a_wild_write_is_named, trace, kind
-            ),
-        }.items()
-    ),
-    {"breadcrumbs change no count": partial(culprits.results_are_unchanged, trace, NATIVE)},
-    {"the gate": partial(on_torch, gate.equal_runs_pass_and_a_slower_line_fails)},
-    *(
-        {f"the status of {file}, timed by {timing}": partial(*check, file, timing)}
+    }
+    | {
+        f"the culprit of a fault in {kind}": partial(culprits.a_wild_write_is_named, trace, kind)
+        for kind in CULPRITS
+    }
+    | {"breadcrumbs change no count": partial(culprits.results_are_unchanged, trace, NATIVE)}
+    | {"only windows are recorded": partial(with_torch, asking.only_windows_are_recorded)}
+    | named(a_kept_window_totals_the_run),
+    {
+        f"the culprit of a hang in {kind}": partial(culprits.a_stuck_kernel_is_named, kind)
+        for kind in CULPRITS
+    }
+    | {
+        f"the status of {file}, timed by {timing}": partial(*check, file, timing)
         for file, *check in (
             ("waits.cu", asking.a_stuck_kernel_is_shown),
             ("waits.py", with_torch, asking.a_stuck_kernel_is_shown),
         )
         for timing in ("activity", "events")
-    ),
-    {"only windows are recorded": partial(with_torch, asking.only_windows_are_recorded)},
-    named(a_kept_window_totals_the_run),
+    }
+    | {
+        "DDP's missing collective is named": partial(
+            with_torch, ranks.a_missing_collective_is_named
+        )
+    },
     {"DDP's slow rank is named": partial(on_torch, ranks.a_slow_rank_is_named)},
-    {"DDP's missing collective is named": partial(with_torch, ranks.a_missing_collective_is_named)},
+    *({f"recipe: {title}": partial(recipes.names_its_cause, title)} for title in recipes.EXPECTED),
+    {"the gate": partial(on_torch, gate.equal_runs_pass_and_a_slower_line_fails)},
+    {"counters have their line": partial(on_torch, metrics.counters_have_their_line)},
     *({name: partial(tensors_agree, *how)} for name, how in tensors.CASES.items()),
     *(
         {f"native {name} agree": partial(agrees, [NATIVE, name])}

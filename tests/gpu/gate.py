@@ -1,6 +1,9 @@
 """The check of --gate, which check.py calls. Run by itself, it is the training script."""
 
+import concurrent.futures
+import fcntl
 import itertools
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +15,8 @@ EQUAL_RUNS, SLOWER_RUNS = 7, 2  # 21 equal pairs, and 14 that differ
 def train(planted_rows):
     import torch
 
+    # The runs start together, and each has the GPU to itself until it ends.
+    fcntl.flock(os.open(__file__, os.O_RDONLY), fcntl.LOCK_EX)
     with torch.device("cuda"):
         layer = torch.nn.TransformerEncoderLayer(512, 8, batch_first=True)
         model = torch.nn.TransformerEncoder(layer, 4).bfloat16()
@@ -35,8 +40,10 @@ def judge(old, new):
 def equal_runs_pass_and_a_slower_line_fails(trace):
     lines = Path(__file__).read_text().splitlines()
     planted = next(n for n, line in enumerate(lines, 1) if line.endswith("# planted"))
-    equal = [trace(sys.executable, __file__, "20000") for _ in range(EQUAL_RUNS)]
-    slower = [trace(sys.executable, __file__, "22000") for _ in range(SLOWER_RUNS)]
+    sizes = ["20000"] * EQUAL_RUNS + ["22000"] * SLOWER_RUNS
+    with concurrent.futures.ThreadPoolExecutor(len(sizes)) as pool:
+        runs = list(pool.map(lambda rows: trace(sys.executable, __file__, rows), sizes))
+    equal, slower = runs[:EQUAL_RUNS], runs[EQUAL_RUNS:]
     verdicts = [judge(*pair) for pair in itertools.combinations(equal, 2)]
     assert not any(status for status, _ in verdicts), verdicts
     verdicts = [judge(*pair) for pair in itertools.product(equal, slower)]
