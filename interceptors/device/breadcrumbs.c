@@ -116,6 +116,13 @@ void iprof_marks_end(struct iprof_marking *marking, struct iprof_pending *pendin
     leave(&marking->trail->calls);
 }
 
+bool iprof_marks_show_queued(const struct iprof_marking *marking)
+{
+    return marking->trail && marking->is_alone && !marking->may_overlap &&
+           COUNT(marking->trail->calls.entered) == marking->call &&
+           mark_reached(marking->trail->slot) < marking->start_mark;
+}
+
 void iprof_marks_close(const struct iprof_marking *marking)
 {
     if (iprof_is_paused())

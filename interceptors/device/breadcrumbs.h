@@ -49,6 +49,9 @@ void iprof_marks_begin(struct iprof_marking *marking, struct iprof_trail *trail,
 /* If the command was submitted, gives it its id and its end mark. */
 void iprof_marks_end(struct iprof_marking *marking, struct iprof_pending *pending, bool submitted);
 
+/* Whether work before the open command has not finished, so that it cannot have begun. */
+bool iprof_marks_show_queued(const struct iprof_marking *marking);
+
 /* Follows the command's `submit` event. */
 void iprof_marks_report(const struct iprof_pending *pending);
 

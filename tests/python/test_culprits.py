@@ -7,9 +7,10 @@ import shlex
 from dataclasses import dataclass, field
 
 import pytest
-from conftest import WORKLOADS, iprof, needs_backend
+from conftest import WORKLOADS, iprof, needs_backend, summary
 
 FAULTS, ENDLESS, HOGS = 3_000_000_002, 3_000_000_000, 3_000_000_001  # tests/drivers/durations.h
+SLOW = 240_000  # 0.3 s, so that the next call begins before a fault behind it
 KILL, FAIL = "kill,,,20000", "fail,,,3"
 MODES = {
     "default": [],
@@ -37,7 +38,7 @@ def outcomes(directory, mode, scripts, **variables):
     ]
     batches = [" & ".join([*commands[i : i + 4], "wait"]) for i in range(0, len(commands), 4)]
     done = iprof(
-        *MODES[mode],
+        *MODES.get(mode, [f"--{mode}"]),
         *("-j", "--trace-output", "trace", "sh", "-c", "; ".join([*batches, "exit 3"])),
         env=os.environ | {"LD_LIBRARY_PATH": f"{WORKLOADS}/lib"} | variables,
         cwd=directory,
@@ -105,6 +106,10 @@ def test_breadcrumbs_name_the_one(tmp_path, mode):
         "hang": (f"run,a,done {stuck} run,a,next run,b,other {KILL}", "stuck:running next:queued"),
         "fault": (f"run,a,done run,b,other sync,b {bad} {FAIL}", "bad:faulted"),
         "fault, then a kill": (f"run,a,done {bad} fail,,kill", "bad:faulted"),
+        "a blocking copy reports it": (
+            f"run,l,done,{SLOW} run,l,bad,{FAULTS} copy-back {FAIL}",
+            "bad:faulted",
+        ),
         "graph": (f"run,a,done graph,a,node,{FAULTS} {FAIL}", "cuGraphLaunch:faulted"),
         "behind an event": (
             f"run,b,done {stuck} record,a,e wait,b,e run,b,next {KILL}",
@@ -154,12 +159,23 @@ def test_breadcrumbs_name_no_innocent_kernel(tmp_path):
             f"run,a,first private,a,done run,a,bad,{FAULTS} {FAIL}",
             "bad:faulted",
         ),
+        "a failed copy that had begun": (
+            f"run,a,done,{SLOW} run,a,bad,{FAULTS} long-copy {FAIL}",
+            "bad:unknown",
+        ),
         "a fault in a pause": (
             f"run,a,long,{ENDLESS} pause run,b,bad,{FAULTS} resume {FAIL}",
             "long:unknown",
         ),
     }
     check(tmp_path, "breadcrumbs", cases)
+
+
+def test_the_copy_that_reports_a_fault_has_its_line_and_moves_no_bytes(tmp_path):
+    outcomes(tmp_path, "lines", [f"run,l,done,{SLOW} run,l,bad,{FAULTS} copy-back {FAIL}"])
+    found = summary(tmp_path / "trace")
+    (copy,) = (row for row in found["unfinished"] if row["kind"] == "copy")
+    assert copy["function"] == "copy_back" and not found["traffic"], found
 
 
 def test_a_fault_may_be_another_clients_under_mps(tmp_path):

@@ -148,6 +148,7 @@ VERB(sync_stream, cuStreamSynchronize(*step.stream))
 VERB(sync_context, cuCtxSynchronize())
 VERB(query_stream, cuStreamQuery(*step.stream))
 VERB(copy_back, cuMemcpyDtoH_v2((char[8]){0}, (CUdeviceptr) "1234567", 8))
+VERB(copy_for_long, cuMemcpy2D_v2(&(CUDA_MEMCPY2D){.WidthInBytes = 1 << 30, .Height = 1}))
 VERB(record_event, cuEventRecord(events[(int)*step.name], *step.stream))
 VERB(wait_for_event, cuStreamWaitEvent(*step.stream, events[(int)*step.name], 0))
 VERB(sync_event, cuEventSynchronize(events[(int)*step.name]))
@@ -167,7 +168,7 @@ static const struct {
     {"copy-back", copy_back}, {"record", record_event}, {"wait", wait_for_event}, {"sync-event", sync_event},
     {"query-event", query_event}, {"renew", renew_stream}, {"new-context", new_context},
     {"reset", reset_context}, {"sleep", sleep_us}, {"pause", pause_recording}, {"resume", resume_recording},
-    {"join", join_threads}, {"kill", end_by_kill}, {"fail", end_by_fault}, {"stay", stay},
+    {"join", join_threads}, {"kill", end_by_kill}, {"fail", end_by_fault}, {"stay", stay}, {"long-copy", copy_for_long},
 };
 /* clang-format on */
 

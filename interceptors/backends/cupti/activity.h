@@ -47,6 +47,7 @@ enum activity_shape {
     ACTIVITY_TRANSFER, /* has one, unless it is a batch or empty */
     ACTIVITY_GRAPH,
     ACTIVITY_UNSEEN, /* a call that bypassed our wrappers */
+    ACTIVITY_FAILED, /* may have records all the same, as has a blocking copy behind a fault */
 };
 
 /* Around the driver's call. `graph` is an executable graph, or NULL. One with conditional nodes

@@ -120,7 +120,10 @@ static void report_part(const struct open *open, struct cupti_record *record)
     execution->queue = is_seen       ? open->submission.queue
                        : known_queue ? known_queue - 1
                                      : record->stream;
-    execution->path = open ? cupti_node_path(open->submission.node_paths, record->node) : 0;
+    execution->path = !open ? 0
+                      : open->submission.shape == ACTIVITY_FAILED
+                          ? open->submission.pending.path
+                          : cupti_node_path(open->submission.node_paths, record->node);
     if (execution->work == IPROF_WORK_TRANSFER && (!is_seen || !record->correlation))
         execution->counts |= IPROF_COUNTS_BYTES;
     report_facts(execution->interval.name, record);
@@ -192,13 +195,19 @@ static void add_joined(struct cupti_submission *submission, struct cupti_record 
     struct open *open = (struct open *)submission;
     const struct iprof_interval *interval = &record->execution.interval;
 
-    if (open ? !open->whole.id : keep_for_later(record))
+    bool has_failed = open && submission->shape == ACTIVITY_FAILED;
+
+    if (has_failed ? submission->was_queued && interval->verdict != IPROF_TIMED
+        : open     ? !open->whole.id
+                   : keep_for_later(record))
         return;
     if (!open && record->correlation)
         STORE_RELAXED(collector.has_unseen_calls, true);
     check_time(&record->execution, open ? open->submission.pending.submitted_ns : 0);
     cuda_report_device((int)interval->device);
-    if (open && !open->is_reported)
+    if (has_failed)
+        report_part(open, record);
+    else if (open && !open->is_reported)
         add_to(open, record);
     else if (!iprof_was_paused(interval->begin_ns))
         report_part(NULL, record);

@@ -130,7 +130,15 @@ void activity_command_end(struct iprof_command *command, bool succeeded)
         return;
     launcher->state = IN_NO_CALL;
     if (!succeeded) {
-        hand_over(launcher, NULL);
+        launcher->open =
+            (struct cupti_submission){.pending = {.submitted_ns = command->pending.submitted_ns,
+                                                  .path = iprof_action_path(&command->action),
+                                                  .tid = command->thread->tid},
+                                      ACTIVITY_FAILED,
+                                      launcher->open.correlation,
+                                      iprof_marks_show_queued(&command->marking),
+                                      .queue = launcher->open.queue};
+        hand_over(launcher, launcher->open.correlation ? &launcher->open : NULL);
         return;
     }
     find_device(launcher);

@@ -8,9 +8,10 @@
 #include "node_paths.h"
 
 struct cupti_submission {
-    struct iprof_pending pending; /* with the id 0, its records are thrown away */
+    struct iprof_pending pending; /* with the id 0, its records are thrown away, unless it failed */
     enum activity_shape shape;
     uint32_t correlation;
+    bool was_queued; /* when it failed, by the marks */
     uint64_t device;
     uint64_t follows_id; /* its stream's commands up to this id end before it does; or 0 */
     uint64_t queue,
