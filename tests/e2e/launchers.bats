@@ -20,6 +20,11 @@ teardown() {
     check_one_node
 }
 
+@test "the launcher's own calls are in no rank's mean" {
+    on_one_host iprof -j sh -c './calls && torchrun --standalone --nproc-per-node 2 --no-python ./calls' >summary.json
+    holds '.scope.processes == 3 and (.host["1"].data.clFlush | .ranks.mean == ((.ranks.min + .ranks.max) / 2 | floor) and .time > .ranks.min + .ranks.max)'
+}
+
 @test "torchrun's workers on two nodes are one job, and the same command again is another" {
     needs_root
     check_workers_on_two_nodes --node-rank '{}'

@@ -9,7 +9,7 @@
 
 /* After the magic number come 64-bit words in host byte order. A text is a length, that many bytes
  * and a NUL. */
-#define MAGIC 0x3570666f72706900u
+#define MAGIC 0x3670666f72706900u
 
 enum { MAX_BYTES = 256 << 20 };
 

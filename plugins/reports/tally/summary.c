@@ -110,6 +110,7 @@ void spread_merge(struct spread *into, const struct spread *from)
     }
     into->min = into->ranks ? MIN(into->min, from->min) : from->min;
     into->ranks += from->ranks;
+    into->sum = saturating_add(into->sum, from->sum);
 }
 
 static void count_once(GHashTable *members, uint64_t *count, const void *owner, const void *backend,
@@ -153,7 +154,8 @@ static void row_add(struct row *row, const struct total *total)
 
 static void add_rank(void *rank, void *sum, void *spread)
 {
-    spread_merge(spread, &(struct spread){1, (uintptr_t)sum, (uintptr_t)sum, (uintptr_t)rank});
+    spread_merge(spread, &(struct spread){1, (uintptr_t)sum, (uintptr_t)sum, (uintptr_t)rank,
+                                          (uintptr_t)sum});
 }
 
 static void compute_spread(void *data, void *unused)

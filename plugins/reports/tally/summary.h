@@ -18,7 +18,7 @@ enum table_kind {
 
 /* The range of a row's sum across the ranks that have the row. */
 struct spread {
-    uint64_t ranks, min, max, slowest;
+    uint64_t ranks, min, max, slowest, sum;
 };
 
 struct row {
@@ -80,6 +80,12 @@ void summary_sort(struct summary *summary);
 static inline uint64_t spread_min(const struct summary *summary, const struct row *row)
 {
     return row->spread.ranks < summary->scope.ranks ? 0 : row->spread.min;
+}
+
+/* Without what a launcher did, which the row's own sum has. */
+static inline uint64_t spread_mean(const struct summary *summary, const struct row *row)
+{
+    return row->spread.sum / MAX(summary->scope.ranks, 1);
 }
 
 static inline bool summary_has_imbalance(const struct summary *summary)

@@ -34,7 +34,7 @@ static json_object *new_row(const void *data)
         json_object *ranks = json_add_object(to, "ranks");
 
         json_add_number(ranks, "min", spread_min(summary, row));
-        json_add_number(ranks, "mean", s->sum / MAX(summary->scope.ranks, 1));
+        json_add_number(ranks, "mean", spread_mean(summary, row));
         json_add_number(ranks, "max", row->spread.max);
         json_add_number(ranks, "slowest", row->spread.slowest);
     }

@@ -131,7 +131,7 @@ static void write_imbalance(GString *to, const struct summary *summary, const st
             continue;
         grid_add_name(&grid, row->name, row == &table->total ? -1 : max_name_size);
         grid_add(&grid, format((double)spread_min(summary, row)));
-        grid_add(&grid, format((double)row->statistic.sum / (double)summary->scope.ranks));
+        grid_add(&grid, format((double)spread_mean(summary, row)));
         grid_add(&grid, format((double)row->spread.max));
         grid_add_count(&grid, row->spread.slowest);
     }
