@@ -107,6 +107,24 @@ def test_spans_that_meet_add_up_to_the_run(stalls):
     assert sum(part["busy"] or 0 for part in parts) == whole["busy"]
 
 
+def test_an_idle_start_is_set_apart_but_even_idling_is_not(tmp_path):
+    needs_backend("cuda")
+
+    def run(name, steps):
+        (tmp_path / name).mkdir()
+        return record(tmp_path / name, WORKLOADS / "cuda_script", *steps.split())
+
+    step = "run,a,step,16000 sync,a "  # 20 ms
+    trace = run("start", "run,a,first sync,a sleep,,,400000 " * 2 + step * 10)
+    whole = summary(trace)["overview"]
+    assert whole["warm_up"]["idle"] > 800 * MS and whole["warm_up"]["busy"] < whole["busy"] / 2
+    command = iprof("-r", trace).stdout.decode().partition("start out:\n")[2].splitlines()[0]
+    rest = summary(trace, *command.split()[2:])["overview"]
+    assert rest["busy"] == whole["busy"] - whole["warm_up"]["busy"] and "warm_up" not in rest
+    assert rest["idle"] == whole["idle"] - whole["warm_up"]["idle"]
+    assert "warm_up" not in summary(run("even", f"{step} sleep,,,100000 " * 10))["overview"]
+
+
 def test_the_reports_have_csv_tables(stalls, tmp_path):
     iprof("-r", stalls, "--csv", tmp_path)
     found = summary(stalls)

@@ -4,6 +4,7 @@
 #include "plugins/model/lifetime.h"
 #include "plugins/reports/idle/idle.h"
 #include "shared_devices.h"
+#include "warm_up.h"
 
 /* Busy and idle time are unknown if more than this part of them came too late to be placed. */
 enum { LATE_SHARE = 1000 };
@@ -28,6 +29,7 @@ struct run_overview {
     const struct idle *idle;
     struct figures merged;
     struct shared_devices shared; /* those that were merged */
+    struct warm_ups warm_ups;
 };
 
 static struct figures figures_new(void)
@@ -45,9 +47,10 @@ static void figures_clear(struct figures *figures)
 static void *create(const struct context *context)
 {
     struct run_overview *overview = g_new(struct run_overview, 1);
+    struct idle *idle = context_report(context, &idle_report);
 
-    *overview =
-        (struct run_overview){context, context_report(context, &idle_report), figures_new()};
+    *overview = (struct run_overview){context, idle, figures_new()};
+    idle_observe(idle, warm_ups_observe, &overview->warm_ups);
     return overview;
 }
 
@@ -208,6 +211,22 @@ static void add_shared_devices(const struct run_overview *overview, json_object 
     shared_devices_clear(&all);
 }
 
+/* Not for ranks: merged nodes have no common start for --begin to count from. */
+static void add_warm_up(const struct run_overview *overview, struct overview_totals totals,
+                        json_object *to)
+{
+    const struct device_use *device = overview->warm_ups.device;
+    const struct warm_up *found = warm_ups_choose(&overview->warm_ups);
+
+    if (!found || !totals.is_known || device->process->rank >= 0 ||
+        device->busy_ns != totals.busy_ns || device->idle_ns != totals.idle_ns)
+        return;
+    to = json_add_object(to, "warm_up");
+    json_add_signed(to, "end", wrapping_subtract(found->end_ns, overview->context->start_ns));
+    json_add_number(to, "busy", found->busy_ns);
+    json_add_number(to, "idle", found->idle_ns);
+}
+
 static json_object *describe(const struct run_overview *overview, struct overview_totals totals)
 {
     json_object *root = json_object_new_object();
@@ -217,6 +236,7 @@ static json_object *describe(const struct run_overview *overview, struct overvie
     json_add_if(root, "idle", totals.is_known, totals.idle_ns / MAX(totals.devices, 1));
     json_add_number(root, "devices", totals.devices);
     json_add(root, "paused", json_object_new_boolean(totals.was_paused));
+    add_warm_up(overview, totals, root);
     add_shared_devices(overview, root);
     return root;
 }

@@ -53,6 +53,24 @@ static void write_shared_devices(json_object *overview, GString *to)
         g_string_append_printf(to, "In all, %" PRIu64 " devices are shared.\n", count);
 }
 
+static void write_warm_up(json_object *overview, GString *to)
+{
+    json_object *early = json_get(overview, "warm_up");
+    uint64_t early_busy_ns = json_number(early, "busy"), busy_ns = json_number(overview, "busy");
+    uint64_t later_ns = json_number(overview, "idle") - json_number(early, "idle");
+    uint64_t end_ms = json_number(early, "end") / 1000000;
+
+    if (!early)
+        return;
+    g_string_append_printf(to,
+                           "Most of that idle time came in the first %.0f%% of the device's work.",
+                           MAX(1, 100.0 * (double)early_busy_ns / (double)MAX(busy_ns, 1)));
+    append_share(to, " After it: idle", later_ns, later_ns + busy_ns - early_busy_ns);
+    g_string_append_printf(
+        to, ". To leave the start out:\n    iprof -r --begin %" PRIu64 ".%03" PRIu64 "s\n",
+        end_ms / 1000, end_ms % 1000);
+}
+
 void overview_write(json_object *whole, GString *to)
 {
     json_object *window = json_get(whole, "window"), *overview = window ? window : whole;
@@ -80,6 +98,7 @@ void overview_write(json_object *whole, GString *to)
         g_string_append(to, " Busy and idle time are unknown, since some device times are.");
     }
     g_string_append_c(to, '\n');
+    write_warm_up(overview, to);
     write_shared_devices(overview, to);
 }
 
