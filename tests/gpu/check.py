@@ -223,7 +223,8 @@ def a_kept_window_totals_the_run():
     summary = trace("--keep-last", "32MB", *python("torch", "additions", "1000000"))
     size = sum(path.stat().st_size for path in Path(summary["path"]).rglob("*") if path.is_file())
     (line,) = (row for row in summary["lines"] if row["launches"] > 1)
-    assert summary["output"] == "1000000.0\n" and line["launches"] == 1000000, line
+    assert summary["output"] == "1000000.0\n" and line["source"] == "total.add_(1)", line
+    assert max(counts(summary["device"]).values()) == 1000000, summary["device"]
     assert summary["earlier_events"] and summary["completeness"]["complete"], summary["remarks"]
     assert size <= 32e6, size
     return f"{size / 1e6:.0f} MB were kept"

@@ -14,6 +14,7 @@ EQUAL_RUNS, SLOWER_RUNS = 7, 2  # 21 equal pairs, and 14 that differ
 
 def train(planted_rows):
     import torch
+    import torch._dynamo  # which the optimiser would take seconds to import
 
     # The runs start together, and each has the GPU to itself until it ends.
     fcntl.flock(os.open(__file__, os.O_RDONLY), fcntl.LOCK_EX)

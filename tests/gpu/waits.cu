@@ -28,5 +28,5 @@ int main()
         innocent<<<1, 1>>>();
     puts("waiting");
     fflush(stdout);
-    return cudaDeviceSynchronize(); // fault: waits
+    return cudaDeviceSynchronize() != cudaSuccess; // fault: waits
 }
