@@ -181,6 +181,12 @@ def test_ranks_that_are_late_in_turn_are_each_named(tmp_path):
     assert total(found, "wait_time") == logged(tmp_path)[1]
 
 
+def test_a_broadcast_is_compared_from_the_very_first_collective_on(tmp_path):
+    found = trace(tmp_path, "rooted")
+    (row,) = (row for row in found["collectives"] if row["name"] == "Broadcast")
+    assert row["exact"] and row["wait_time"] > LATE_NS / 2, row
+
+
 def test_extra_device_work_is_named_by_the_line_that_launched_it(tmp_path):
     worst = trace(tmp_path, "slow-device")["stragglers"][0]
 

@@ -107,7 +107,7 @@ def test_breadcrumbs_name_the_one(tmp_path, mode):
         "fault": (f"run,a,done run,b,other sync,b {bad} {FAIL}", "bad:faulted"),
         "fault, then a kill": (f"run,a,done {bad} fail,,kill", "bad:faulted"),
         "a blocking copy reports it": (
-            f"run,l,done,{SLOW} run,l,bad,{FAULTS} copy-back {FAIL}",
+            f"run,l,done,{SLOW} {'run,l,done ' * 9} run,l,bad,{FAULTS} copy-back {FAIL}",
             "bad:faulted",
         ),
         "graph": (f"run,a,done graph,a,node,{FAULTS} {FAIL}", "cuGraphLaunch:faulted"),

@@ -152,6 +152,14 @@ def train(comm: c_void_p, is_late: Callable[[int], bool], extra_ms: int = 0) -> 
         cuda.cuStreamSynchronize(stream)
 
 
+def rooted(comm: c_void_p) -> None:
+    finish(all_reduce(comm, 1250, stream), comm)
+    cuda.cuStreamSynchronize(stream)
+    if not RANK:
+        time.sleep(LATE_S)
+    finish(nccl.ncclBcast(None, c_size_t(1250), FLOAT32, 0, comm, stream), comm)
+
+
 def missing(comm: c_void_p) -> None:
     finish(all_reduce(comm, 1250, stream), comm)
     cuda.cuStreamSynchronize(stream)
@@ -217,6 +225,7 @@ SCENARIOS: dict[str, Callable[[c_void_p], None]] = {
     "slow": lambda comm: train(comm, lambda _: RANK == 1),
     "in-turn": lambda comm: train(comm, lambda step: step % SIZE == RANK),
     "slow-device": lambda comm: train(comm, lambda _: RANK == 1, 150),
+    "rooted": rooted,
     "missing": missing,
     "ahead": ahead,
     "uneven": uneven,

@@ -80,7 +80,7 @@ static void add_round(const struct timed_collective *timed, const struct top_pla
         call->pattern == IPROF_BARRIER || (call->pattern < IPROF_BARRIER && call->count);
     struct seat *seat = call->communicator && call->size > 1 ? seat_of(member, call) : NULL;
     struct series *series = seat ? series_of(member, seat, collective) : NULL;
-    uint64_t identity = mix(mix(1, call->sequence), collective->replay);
+    uint64_t identity = mix(mix(1, call->sequence), collective->replay) | 1; /* never 0 */
     int64_t *inside_ns = &member->inside_ns[call->device % MOST_DEVICES];
     int64_t inside_before_ns = *inside_ns, time_ns = timed->duration_ns;
 
