@@ -308,7 +308,7 @@ def the_roofline_agrees():
 
 
 def the_roofline_leaves_training_usable():
-    return metrics.training_stays_usable(trace, python("torch", "training", "2"))
+    return metrics.training_stays_usable(trace, python("torch", "many_kernels"))
 
 
 def counting_leaves_nccl_alone():
@@ -357,6 +357,8 @@ def named(*checks):
 
 
 CULPRITS = ("CUDA C", "a graph", "PyTorch")
+RECIPES = {f"recipe: {t}": partial(recipes.names_its_cause, t) for t in recipes.EXPECTED}
+UNTIMED_RECIPES = ("Out of memory", "A hang", "An illegal access")
 
 # One stage's checks run together. Those that compare times then take turns on the GPU.
 STAGES = [
@@ -403,7 +405,8 @@ STAGES = [
         )
     },
     {"DDP's slow rank is named": partial(on_torch, ranks.a_slow_rank_is_named)},
-    *({f"recipe: {title}": partial(recipes.names_its_cause, title)} for title in recipes.EXPECTED),
+    {name: check for name, check in RECIPES.items() if name.endswith(UNTIMED_RECIPES)},
+    *({name: check} for name, check in RECIPES.items() if not name.endswith(UNTIMED_RECIPES)),
     {"the gate": partial(on_torch, gate.equal_runs_pass_and_a_slower_line_fails)},
     {"counters have their line": partial(on_torch, metrics.counters_have_their_line)},
     *({name: partial(tensors_agree, *how)} for name, how in tensors.CASES.items()),

@@ -62,6 +62,7 @@ def training_stays_usable(trace, command):
     assert seconds[1] - seconds[0] <= 30 and not any(
         "25 s" in r for r in summary["remarks"]
     ), seconds
+    assert len(summary["roofline"]) >= 80, (len(summary["roofline"]), seconds)
     return f"{len(summary['roofline'])} kernels in {seconds[1] - seconds[0]:.1f} s more"
 
 

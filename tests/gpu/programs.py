@@ -90,10 +90,11 @@ def graph():
     return repeated(replayed.replay, 300)
 
 
-def training(batch_size=32):
+def training(batch_size=32, precision="bfloat16"):
     import torch
 
-    model, batch = transformer(), tokens(int(batch_size), 1024)
+    kind = getattr(torch, precision)
+    model, batch = transformer().to(kind), tokens(int(batch_size), 1024).to(kind)
     optimiser = torch.optim.AdamW(model.parameters(), lr=1e-5)
 
     def step():
@@ -102,6 +103,11 @@ def training(batch_size=32):
         optimiser.step()
 
     return repeated(step, 10)
+
+
+def many_kernels():
+    stretches = [training(2, precision) for precision in ("bfloat16", "float16", "float32")]
+    return lambda: [stretch() for stretch in stretches]
 
 
 def compiled():

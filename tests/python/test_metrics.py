@@ -91,7 +91,7 @@ def test_nothing_is_replayed_once_other_ranks_can_write(tmp_path, drivers):
     assert "need a replay" in " ".join(result["remarks"])
     result = count(tmp_path / "b", drivers, ["--counters", READ], *steps)
     assert result["counters"] == {"saxpy": {READ: 6e6}, "gemm": {READ: 0}}
-    assert result["completeness"]["suspect"] == 2  # one pass has no room for the duration
+    assert result["completeness"]["complete"]  # the duration shares the one pass
 
 
 @on_both_cuptis

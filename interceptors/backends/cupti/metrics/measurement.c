@@ -15,12 +15,11 @@
 
 enum { MAX_DEVICES = 64 };
 
-/* The duration takes a pass of its own, so a plan that may not replay goes without. */
 static struct known_plan {
     bool was_tried, is_ready;
     size_t asked; /* its first metrics are those of --counters */
     struct metric_plan plan;
-} plans[MAX_DEVICES][2];
+} plans[MAX_DEVICES];
 
 static const struct iprof_backend own = {.name = ""};
 static struct metric_run run;
@@ -53,7 +52,7 @@ static void add_asked(struct metric_plan *plan, const char *list)
     }
 }
 
-static const char *make_plan(struct known_plan *known, int device, void *context, bool may_replay)
+static const char *make_plan(struct known_plan *known, int device, void *context)
 {
     const char *problem = plan_open(&known->plan, device, context);
 
@@ -64,14 +63,8 @@ static const char *make_plan(struct known_plan *known, int device, void *context
     else if (roofline_plan(&known->plan))
         return "a device lacks the metrics of a roofline";
     known->asked = known->plan.count;
-    if (may_replay)
-        plan_add(&known->plan, DURATION_METRIC);
-    if ((problem = plan_close(&known->plan)))
-        return problem;
-    if (!may_replay && known->plan.passes > 1)
-        return "the metrics need a replay, which could undo what other devices write; ask "
-               "--counters for fewer, or measure without NCCL and shared memory";
-    return NULL;
+    plan_add(&known->plan, DURATION_METRIC);
+    return plan_close(&known->plan);
 }
 
 static const char *start(struct known_plan *known, int device, void *context, bool may_replay)
@@ -82,8 +75,11 @@ static const char *start(struct known_plan *known, int device, void *context, bo
         return "the program's own profiler held CUPTI";
     if (!known->was_tried) {
         known->was_tried = true;
-        known->is_ready = !(problem = make_plan(known, device, context, may_replay));
+        known->is_ready = !(problem = make_plan(known, device, context));
     }
+    if (known->is_ready && !may_replay && known->plan.passes > 1)
+        return "the metrics need a replay, which could undo what other devices write; ask "
+               "--counters for fewer, or measure without NCCL and shared memory";
     if (known->is_ready && !(problem = run_start(&run, &known->plan, context)))
         running = known;
     return problem;
@@ -98,7 +94,7 @@ bool measurement_begin(void *stream, bool may_replay)
         return false;
     pthread_mutex_lock(&cupti.handover->lock);
 
-    const char *problem = start(&plans[device][may_replay], device, place.context, may_replay);
+    const char *problem = start(&plans[device], device, place.context, may_replay);
 
     if (problem)
         measurement_remark("Some kernels have no counters: %s.", problem);

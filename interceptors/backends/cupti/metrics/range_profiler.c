@@ -64,8 +64,7 @@ const char *metric_ending(const char *name)
     return strchrnul(unit_end ? unit_end : name, '.');
 }
 
-/* Asked first, since a host object that has refused one metric refuses all later ones. CUPTI 12
- * answers only for a name with its ending, and 13 also for one without. */
+/* CUPTI 12 answers only for a name with its ending, and 13 also for one without. */
 static bool has_metric(const struct metric_plan *plan, const char *name)
 {
     const char *ending = metric_ending(name);
@@ -87,24 +86,25 @@ static bool has_metric(const struct metric_plan *plan, const char *name)
 
 int plan_add(struct metric_plan *plan, const char *name)
 {
-    PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add, .pHostObject = plan->host,
-               .ppMetricNames = &name, .numMetrics = 1);
-
     for (size_t i = 0; i < plan->count; i++)
         if (!strcmp(plan->names[i], name))
             return (int)i;
     if (plan->count == MAX_METRICS || !has_metric(plan, name) ||
-        profiler.ProfilerHostConfigAddMetrics(&add) || !(plan->names[plan->count] = strdup(name)))
+        !(plan->names[plan->count] = strdup(name)))
         return -1;
     return (int)plan->count++;
 }
 
+/* In one call, since the metrics of separate calls never share a pass. */
 const char *plan_close(struct metric_plan *plan)
 {
+    PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add, .pHostObject = plan->host,
+               .ppMetricNames = plan->names, .numMetrics = plan->count);
     PARAMETERS(CUpti_Profiler_Host_GetConfigImageSize_Params, size, .pHostObject = plan->host);
-    CUptiResult result = profiler.ProfilerHostGetConfigImageSize(&size);
+    CUptiResult result = profiler.ProfilerHostConfigAddMetrics(&add);
 
-    if (result || !(plan->config = malloc(plan->config_bytes = size.configImageSize)))
+    if (result || (result = profiler.ProfilerHostGetConfigImageSize(&size)) ||
+        !(plan->config = malloc(plan->config_bytes = size.configImageSize)))
         return problem_of(result ? result : CUPTI_ERROR_OUT_OF_MEMORY);
 
     PARAMETERS(CUpti_Profiler_Host_GetConfigImage_Params, image, .pHostObject = plan->host,
