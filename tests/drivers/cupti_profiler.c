@@ -1,9 +1,9 @@
-/* The test CUPTI's range profiler. It follows NVIDIA's headers, and has not been compared with a
- * GPU. The functions that need no GPU are those of the real CUPTI in $TEST_CUPTI_HOST, so names and
- * passes are the real ones of the chip in $TEST_CUPTI_CHIP.
+/* The test CUPTI's range profiler. The functions that need no GPU are those of the real CUPTI in
+ * $TEST_CUPTI_HOST, so names and passes are the real ones of the chip in $TEST_CUPTI_CHIP.
  *
  * A measured launch blocks for 20 ms more than its kernel runs. A kernel's values are by its name
- * and its blocks. With $TEST_CUPTI_RESTRICTED the user may not read counters. */
+ * and its blocks. With $TEST_CUPTI_RESTRICTED the user may not read counters. With
+ * $TEST_CUPTI_SAYS it prints each opening and closing of a session, and each kernel of NCCL's. */
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
@@ -40,13 +40,30 @@ static void *real(const char *name)
         return ((__typeof__(cuptiProfilerHost##name) *)real("cuptiProfilerHost" #name))(p); \
     }
 
-FORWARD(ConfigAddMetrics)
 FORWARD(GetBaseMetrics)
 FORWARD(GetConfigImage)
 FORWARD(GetConfigImageSize)
 FORWARD(GetMetricProperties)
 FORWARD(GetNumOfPasses)
 FORWARD(GetSubMetrics)
+
+/* On an H100, instruction counts that were added in separate calls read 0, or each other's values.
+ */
+CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetrics_Params *p)
+{
+    static const void *last;
+
+    if (last == p->pHostObject)
+        abort();
+    last = p->pHostObject;
+    return ((__typeof__(cuptiProfilerHostConfigAddMetrics) *)real(__func__))(p);
+}
+
+static void say(const char *word)
+{
+    if (getenv("TEST_CUPTI_SAYS"))
+        dprintf(STDOUT_FILENO, "%s ", word);
+}
 
 CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *p)
 {
@@ -76,6 +93,8 @@ CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailab
 
 void test_profiler_runs(const struct sim_execution *execution)
 {
+    if (execution->type == SIM_KERNEL && strstr(execution->name, "nccl"))
+        say("nccl");
     if (!object.is_started || execution->type != SIM_KERNEL)
         return;
     if (strstr(execution->name, "waits") || strstr(execution->name, "nccl")) {
@@ -97,8 +116,8 @@ void test_profiler_runs(const struct sim_execution *execution)
 #define IS_STOPPED (p->pRangeProfilerObject == &object && object.is_enabled && !object.is_started)
 
 STEP(Enable, Enable, !object.is_enabled && p->ctx,
-     (p->pRangeProfilerObject = &object)->is_enabled = true)
-STEP(Disable, Disable, IS_STOPPED, object = (CUpti_RangeProfiler_Object){0})
+     (say("open"), (p->pRangeProfilerObject = &object)->is_enabled = true))
+STEP(Disable, Disable, IS_STOPPED, (say("close"), object = (CUpti_RangeProfiler_Object){0}))
 STEP(GetCounterDataSize, GetCounterDataSize, IS_STOPPED && p->numMetrics,
      p->counterDataSize = sizeof(struct ranges))
 STEP(CounterDataImageInitialize, CounterDataImage_Initialize, IS_STOPPED,
@@ -107,7 +126,8 @@ STEP(SetConfig, SetConfig, (IS_STOPPED && p->configSize),
      object.image = (struct ranges *)p->pCounterDataImage)
 STEP(Start, Start, (IS_STOPPED && object.image), object.is_started = true)
 STEP(Stop, Stop, object.is_started, object.is_started = false)
-STEP(DecodeData, DecodeData, IS_STOPPED, *object.image = object.seen)
+STEP(DecodeData, DecodeData, IS_STOPPED,
+     (object.seen.count += object.image->count, *object.image = object.seen, object.seen.count = 0))
 STEP(GetCounterDataInfo, GetCounterDataInfo, true,
      p->numTotalRanges = ((const struct ranges *)p->pCounterDataImage)->count)
 

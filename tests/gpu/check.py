@@ -316,6 +316,14 @@ def counting_leaves_nccl_alone():
     assert summary["metrics"] and not any("nccl" in row["kernel"] for row in summary["metrics"])
 
 
+def counting_lets_streams_cooperate():
+    for options in ["--counters", "dram__bytes_read.sum"], ["--roofline"]:
+        summary = trace(*options, NATIVE, "cooperating")
+        assert summary["output"].split() == ["2", "200"], summary["output"]
+        assert any("has no counters: await" in r for r in summary["remarks"]), summary["remarks"]
+        assert summary.get("metrics") or summary["roofline"]
+
+
 def python_agrees(module, *arguments):
     return agrees(python(module, *arguments), **IN_TURN)
 
@@ -430,6 +438,7 @@ STAGES = [
             the_roofline_agrees,
             the_roofline_leaves_training_usable,
             counting_leaves_nccl_alone,
+            counting_lets_streams_cooperate,
             energy_agrees_with_nvidia_smi,
         )
     ),

@@ -345,6 +345,32 @@ static void facts()
         }
 }
 
+extern "C" __global__ void await(volatile float *flag)
+{
+    for (int i = 0; i < 5000 && !flag[0]; i++)
+        spin_for(1000000);
+    flag[1] = flag[0];
+}
+
+// Prints whether a kernel saw what a later one, of another stream, wrote. It gives up after 5 s.
+static void cooperating()
+{
+    const float one = 1;
+    cudaStream_t other;
+    float seen;
+
+    OK(cudaStreamCreate(&other) || cudaMemset(data, 0, 16) ||
+       cudaMemcpy(data + 2, &one, sizeof(one), cudaMemcpyDefault));
+    for (int i = 0; i < 100; i++)
+        saxpy<<<1, 1, 0, other>>>(data + 3, data + 2);
+    await<<<1, 1, 0, stream>>>(data);
+    saxpy<<<1, 1, 0, other>>>(data, data + 2);
+    for (int i : {1, 3}) {
+        OK(cudaMemcpy(&seen, data + i, sizeof(seen), cudaMemcpyDefault));
+        printf("%g\n", seen);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const std::map<std::string, void (*)()> scenarios = {
@@ -353,7 +379,7 @@ int main(int argc, char **argv)
         {"killed", killed},       {"fault", fault},
         {"launches", launches},   {"idle-streams", idle_streams},
         {"million", million},     {"deep", deep},
-        {"facts", facts}};
+        {"facts", facts},         {"cooperating", cooperating}};
 
     OK(argc != 2 || cudaStreamCreate(&stream) || cudaMalloc(&data, 16 << 20));
     scenarios.at(argv[1])();

@@ -94,6 +94,21 @@ def test_nothing_is_replayed_once_other_ranks_can_write(tmp_path, drivers):
     assert result["completeness"]["complete"]  # the duration shares the one pass
 
 
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ("saxpy:1:3 other:1:1 saxpy:1:1", "open"),
+        ("saxpy:1:1 sleep other:1:1 saxpy:1:1", "open close open"),
+        ("saxpy:1:1 context saxpy:1:1", "open close open"),
+        ("saxpy:1:1 ncclKernel:1:1", "open close nccl"),
+    ],
+)
+def test_the_counters_are_held_only_while_they_are_in_use(tmp_path, drivers, steps, said):
+    command = ["--no-analysis", "--counters", READ, "--only", "saxpy", "--trace-output", "trace"]
+    command += ["env", "TEST_CUPTI_SAYS=1", sys.executable, SCRIPT, *steps.split()]
+    assert iprof(*command, env=drivers, cwd=tmp_path).stdout.decode().split() == said.split()
+
+
 @on_both_cuptis
 def test_the_roofline_has_rates_peaks_and_verdicts(tmp_path, drivers, browser):
     result = count(tmp_path, drivers, ["--roofline"], "saxpy:8:120", "gemm:80:1", "tiny:1:10")

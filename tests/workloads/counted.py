@@ -1,11 +1,12 @@
 """counted.py STEP...: launches kernels on the CUDA test driver.
 
-A step is NAME:BLOCKS:TIMES, with `:elsewhere` to launch from another line; or `stream`, which makes
-a stream for the launches after it.
+A step is NAME:BLOCKS:TIMES, with `:elsewhere` to launch from another line; `stream`, which makes
+a stream for the launches after it; `context`, which replaces the context; or `sleep`.
 """
 
 import ctypes
 import sys
+import time
 
 cuda = ctypes.CDLL("libcuda.so.1")
 context, module, kernel, stream = (ctypes.c_void_p() for _ in range(4))
@@ -15,6 +16,13 @@ cuda.cuModuleLoadData(ctypes.byref(module), b"image")
 for step in sys.argv[1:]:
     if step == "stream":
         cuda.cuStreamCreate(ctypes.byref(stream), 1)
+        continue
+    if step == "context":
+        cuda.cuCtxDestroy_v2(context)
+        cuda.cuCtxCreate_v2(ctypes.byref(context), 0, 0)
+        continue
+    if step == "sleep":
+        time.sleep(2.1)
         continue
     name, blocks, times, *elsewhere = step.split(":")
     cuda.cuModuleGetFunction(ctypes.byref(kernel), module, name.encode())

@@ -18,6 +18,7 @@ static struct primary *primary_of(CUdevice device)
 void cuda_context_ending(CUcontext context)
 {
     activity_context_ending();
+    counting_context_ending();
     cuda_forget_stream_numbers();
     if (context)
         streams_context_ending(context, 0);
@@ -51,6 +52,7 @@ void cuda_primary_ending(CUdevice device)
     struct primary *primary = primary_of(device);
 
     activity_context_ending();
+    counting_context_ending();
     cuda_forget_stream_numbers();
     if (primary)
         streams_context_ending(__atomic_load_n(&primary->context, __ATOMIC_RELAXED),

@@ -20,8 +20,10 @@
 
 /* The longest wait for the device, or for other threads' launches. */
 #define PATIENCE_NS 2000000000LL
-/* What --roofline may add to a run. Its second half is kept for kernels not yet measured. */
+/* What --roofline may add to a run. Two thirds are kept for kernels not yet measured. */
 #define BUDGET_NS 25000000000LL
+/* For how long unused counters are kept from other programs, while this one launches. */
+#define MOST_HOLD_NS 2000000000LL
 
 enum { NO_LOCK, BESIDE_OTHERS, ON_TRIAL, MEASURED }; /* a command's `counting` */
 
@@ -99,7 +101,7 @@ static bool is_due(struct kernel *kernel)
 
     if (LOAD_ACQUIRE(kernel->is_left_out) || number < due)
         return false;
-    if (iprof_settings.metrics || LOAD_ACQUIRE(spent_ns) < (due ? BUDGET_NS / 2 : BUDGET_NS))
+    if (iprof_settings.metrics || LOAD_ACQUIRE(spent_ns) < (due ? BUDGET_NS / 3 : BUDGET_NS))
         return true;
     if (!due)
         measurement_remark("Some kernels have no roofline, since measuring had taken 25 s; choose "
@@ -134,6 +136,24 @@ static bool take_device(struct iprof_command *command)
     return false;
 }
 
+/* Ranks that share a device take turns with its counters. */
+static void free_unused_counters(struct iprof_command *command)
+{
+    int64_t since_ns = measurement_held_since_ns();
+
+    if (since_ns && (LOAD_ACQUIRE(is_memory_shared) || iprof_now_ns() - since_ns > MOST_HOLD_NS) &&
+        take_device(command)) {
+        measurement_release();
+        release(command);
+    }
+}
+
+void counting_context_ending(void)
+{
+    if (LOAD_ACQUIRE(counting_process) == getpid())
+        measurement_release();
+}
+
 void counting_choose(struct iprof_command *command, struct iprof_name *name, void *stream)
 {
     if (LOAD_ACQUIRE(counting_process) != getpid())
@@ -152,6 +172,8 @@ void counting_choose(struct iprof_command *command, struct iprof_name *name, voi
         }
         measurement_remark("Launches have no counters if earlier work had not ended within 2 s.");
     }
+    if (kernel)
+        free_unused_counters(command);
     if (!pthread_rwlock_rdlock(&launch_lock))
         command->counting = BESIDE_OTHERS;
 }

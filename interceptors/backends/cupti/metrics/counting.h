@@ -22,6 +22,9 @@ void counting_may_cooperate(void);
 /* Another device or process may write the program's memory, which a replay would undo. */
 void counting_memory_shared(void);
 
+/* Call before a context is destroyed. */
+void counting_context_ending(void);
+
 /* For each launch that is not captured, before its first event. `kernel` is NULL for one that must
  * not be measured. It then only keeps out of another thread's measurement. */
 void counting_choose(struct iprof_command *command, struct iprof_name *kernel, void *stream);

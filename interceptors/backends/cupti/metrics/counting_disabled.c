@@ -8,6 +8,7 @@
 void counting_start(int driver_version) {}
 void counting_may_cooperate(void) {}
 void counting_memory_shared(void) {}
+void counting_context_ending(void) {}
 void counting_choose(struct iprof_command *command, struct iprof_name *kernel, void *stream) {}
 void counting_launch(const struct iprof_command *command, void *stream) {}
 void counting_launched(struct iprof_command *command, bool succeeded) {}

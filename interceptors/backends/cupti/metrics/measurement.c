@@ -3,13 +3,17 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "interceptors/backends/cupti/activity.h"
 #include "interceptors/backends/cupti/library.h"
 #include "interceptors/backends/streams/stream_api.h"
+#include "interceptors/base/atomics.h"
+#include "interceptors/base/clock.h"
 #include "interceptors/base/map.h"
 #include "interceptors/core/settings.h"
+#include "interceptors/core/thread.h"
 #include "roofline_metrics.h"
 #include "tracepoints/neutral.h"
 
@@ -22,7 +26,9 @@ static struct known_plan {
 } plans[MAX_DEVICES];
 
 static const struct iprof_backend own = {.name = ""};
-static struct metric_run run;
+static struct metric_session session; /* under the handover lock */
+static int64_t held_since_ns;         /* atomic: the open session's last measurement, or 0 */
+static bool is_exiting;
 static const struct known_plan *running;
 
 void measurement_remark(const char *format, ...)
@@ -80,9 +86,50 @@ static const char *start(struct known_plan *known, int device, void *context, bo
     if (known->is_ready && !may_replay && known->plan.passes > 1)
         return "the metrics need a replay, which could undo what other devices write; ask "
                "--counters for fewer, or measure without NCCL and shared memory";
-    if (known->is_ready && !(problem = run_start(&run, &known->plan, context)))
+    if (known->is_ready && !(problem = session_start(&session, &known->plan, context)))
         running = known;
     return problem;
+}
+
+/* The caller holds the handover lock. */
+static void give_back(void)
+{
+    IPROF_OWN_SCOPE;
+
+    if (!LOAD_ACQUIRE(is_exiting))
+        session_close(&session);
+    STORE_RELEASE(held_since_ns, 0);
+}
+
+void measurement_release(void)
+{
+    if (!measurement_held_since_ns())
+        return;
+    pthread_mutex_lock(&cupti.handover->lock);
+    give_back();
+    pthread_mutex_unlock(&cupti.handover->lock);
+}
+
+int64_t measurement_held_since_ns(void)
+{
+    return LOAD_ACQUIRE(held_since_ns);
+}
+
+/* The driver frees the counters, and CUPTI's destructors may soon be running. */
+static void note_exit(void)
+{
+    STORE_RELEASE(is_exiting, true);
+}
+
+static void hold(void)
+{
+    static bool has_held;
+
+    if (!has_held)
+        atexit(note_exit);
+    has_held = true;
+    cupti.handover->give_back = give_back;
+    STORE_RELEASE(held_since_ns, iprof_now_ns());
 }
 
 bool measurement_begin(void *stream, bool may_replay)
@@ -123,10 +170,11 @@ void measurement_end(struct iprof_command *command, struct iprof_name *kernel)
 {
     const struct known_plan *known = running;
     double values[MAX_METRICS];
-    bool is_read = run_stop(&run, values);
+    bool is_read = session_stop(&session, values);
     struct roofline found;
 
     running = NULL;
+    hold();
     pthread_mutex_unlock(&cupti.handover->lock);
     if (!kernel)
         return;

@@ -148,7 +148,7 @@ int main(int argc, char **argv)
 
     CUcontext context = open_device(argv[2]);
     const char *name;
-    struct metric_run run;
+    struct metric_session session = {0};
 
     if (!strcmp(argv[1], "list")) {
         visit_metrics(print_metric);
@@ -164,7 +164,8 @@ int main(int argc, char **argv)
                 refuse(name);
     }
     check(plan_close(&plan));
-    check(run_start(&run, &plan, context));
-    run_stop(&run, (double[MAX_METRICS]){0});
+    check(session_start(&session, &plan, context));
+    session_stop(&session, (double[MAX_METRICS]){0});
+    session_close(&session);
     return 0;
 }

@@ -118,72 +118,86 @@ const char *plan_close(struct metric_plan *plan)
     return problem_of(result);
 }
 
-static void end_run(struct metric_run *run)
+void session_close(struct metric_session *session)
 {
-    PARAMETERS(CUpti_RangeProfiler_Disable_Params, disable, .pRangeProfilerObject = run->object);
+    PARAMETERS(CUpti_RangeProfiler_Disable_Params, disable,
+               .pRangeProfilerObject = session->object);
 
-    profiler.RangeProfilerDisable(&disable);
-    free(run->data);
-    *run = (struct metric_run){0};
+    if (session->object)
+        profiler.RangeProfilerDisable(&disable);
+    free(session->data);
+    *session = (struct metric_session){0};
 }
 
-static CUptiResult configure(struct metric_run *run)
+static CUptiResult clear_data(const struct metric_session *session)
 {
-    PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, size,
-               .pRangeProfilerObject = run->object, .pMetricNames = run->plan->names,
-               .numMetrics = run->plan->count, .maxNumOfRanges = RANGES,
-               .maxNumRangeTreeNodes = RANGES);
-    CUptiResult result = profiler.RangeProfilerGetCounterDataSize(&size);
+    PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, image,
+               .pRangeProfilerObject = session->object, .counterDataSize = session->data_bytes,
+               .pCounterData = session->data);
 
-    if (result || !(run->data = calloc(1, run->data_bytes = size.counterDataSize)))
+    return profiler.RangeProfilerCounterDataImageInitialize(&image);
+}
+
+static CUptiResult open_session(struct metric_session *session, struct metric_plan *plan,
+                                CUcontext context)
+{
+    PARAMETERS(CUpti_RangeProfiler_Enable_Params, enable, .ctx = context);
+    CUptiResult result;
+
+    session_close(session);
+    if ((result = profiler.RangeProfilerEnable(&enable)))
+        return result;
+    *session = (struct metric_session){plan, context, enable.pRangeProfilerObject};
+
+    PARAMETERS(CUpti_RangeProfiler_GetCounterDataSize_Params, size,
+               .pRangeProfilerObject = session->object, .pMetricNames = plan->names,
+               .numMetrics = plan->count, .maxNumOfRanges = RANGES, .maxNumRangeTreeNodes = RANGES);
+
+    if ((result = profiler.RangeProfilerGetCounterDataSize(&size)) ||
+        !(session->data = calloc(1, session->data_bytes = size.counterDataSize)))
         return result ? result : CUPTI_ERROR_OUT_OF_MEMORY;
 
-    PARAMETERS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, image,
-               .pRangeProfilerObject = run->object, .counterDataSize = run->data_bytes,
-               .pCounterData = run->data);
-    PARAMETERS(CUpti_RangeProfiler_SetConfig_Params, config, .pRangeProfilerObject = run->object,
-               .configSize = run->plan->config_bytes, .pConfig = run->plan->config,
-               .counterDataImageSize = run->data_bytes, .pCounterDataImage = run->data,
-               .range = CUPTI_AutoRange, .replayMode = CUPTI_KernelReplay,
-               .maxRangesPerPass = RANGES, .numNestingLevels = 1, .minNestingLevel = 1,
-               .targetNestingLevel = 1);
+    PARAMETERS(CUpti_RangeProfiler_SetConfig_Params, config,
+               .pRangeProfilerObject = session->object, .configSize = plan->config_bytes,
+               .pConfig = plan->config, .counterDataImageSize = session->data_bytes,
+               .pCounterDataImage = session->data, .range = CUPTI_AutoRange,
+               .replayMode = CUPTI_KernelReplay, .maxRangesPerPass = RANGES, .numNestingLevels = 1,
+               .minNestingLevel = 1, .targetNestingLevel = 1);
 
-    result = profiler.RangeProfilerCounterDataImageInitialize(&image);
+    result = clear_data(session);
     return result ? result : profiler.RangeProfilerSetConfig(&config);
 }
 
-/* Each run has its own object, so that none outlives its context or holds the counters idle. */
-const char *run_start(struct metric_run *run, struct metric_plan *plan, CUcontext context)
+const char *session_start(struct metric_session *session, struct metric_plan *plan,
+                          CUcontext context)
 {
-    PARAMETERS(CUpti_RangeProfiler_Enable_Params, enable, .ctx = context);
-    CUptiResult result = profiler.RangeProfilerEnable(&enable);
+    CUptiResult result = session->plan == plan && session->context == context
+                             ? clear_data(session)
+                             : open_session(session, plan, context);
+    PARAMETERS(CUpti_RangeProfiler_Start_Params, start, .pRangeProfilerObject = session->object);
 
-    if (result)
-        return problem_of(result);
-    *run = (struct metric_run){plan, enable.pRangeProfilerObject};
-
-    PARAMETERS(CUpti_RangeProfiler_Start_Params, start, .pRangeProfilerObject = run->object);
-
-    if ((result = configure(run)) || (result = profiler.RangeProfilerStart(&start)))
-        end_run(run);
+    if (result || (result = profiler.RangeProfilerStart(&start)))
+        session_close(session);
     return problem_of(result);
 }
 
-bool run_stop(struct metric_run *run, double *values)
+bool session_stop(struct metric_session *session, double *values)
 {
-    PARAMETERS(CUpti_RangeProfiler_Stop_Params, stop, .pRangeProfilerObject = run->object);
-    PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, decode, .pRangeProfilerObject = run->object);
-    PARAMETERS(CUpti_RangeProfiler_GetCounterDataInfo_Params, info, .pCounterDataImage = run->data,
-               .counterDataImageSize = run->data_bytes);
+    PARAMETERS(CUpti_RangeProfiler_Stop_Params, stop, .pRangeProfilerObject = session->object);
+    PARAMETERS(CUpti_RangeProfiler_DecodeData_Params, decode,
+               .pRangeProfilerObject = session->object);
+    PARAMETERS(CUpti_RangeProfiler_GetCounterDataInfo_Params, info,
+               .pCounterDataImage = session->data, .counterDataImageSize = session->data_bytes);
     PARAMETERS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, evaluate,
-               .pHostObject = run->plan->host, .pCounterDataImage = run->data,
-               .counterDataImageSize = run->data_bytes, .ppMetricNames = run->plan->names,
-               .numMetrics = run->plan->count, .pMetricValues = values);
+               .pHostObject = session->plan->host, .pCounterDataImage = session->data,
+               .counterDataImageSize = session->data_bytes, .ppMetricNames = session->plan->names,
+               .numMetrics = session->plan->count, .pMetricValues = values);
     bool is_read = !profiler.RangeProfilerStop(&stop) &&
                    !profiler.RangeProfilerDecodeData(&decode) && !decode.numOfRangeDropped &&
                    !profiler.RangeProfilerGetCounterDataInfo(&info) && info.numTotalRanges == 1 &&
                    !profiler.ProfilerHostEvaluateToGpuValues(&evaluate);
 
-    end_run(run);
+    if (!is_read)
+        session_close(session);
     return is_read;
 }

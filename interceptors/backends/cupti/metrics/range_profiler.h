@@ -51,8 +51,10 @@ struct metric_plan {
     uint8_t *config;
 };
 
-struct metric_run {
+/* Holds a device's counters. Opening one takes 170 ms on an H100, so it serves many launches. */
+struct metric_session {
     struct metric_plan *plan;
+    CUcontext context;
     CUpti_RangeProfiler_Object *object;
     uint8_t *data;
     size_t data_bytes;
@@ -71,9 +73,13 @@ const char *plan_open(struct metric_plan *plan, CUdevice device, CUcontext conte
 int plan_add(struct metric_plan *plan, const char *name);
 const char *plan_close(struct metric_plan *plan);
 
-/* The next launch in the context then returns only once its kernel has run in every pass. */
-const char *run_start(struct metric_run *run, struct metric_plan *plan, CUcontext context);
+/* Opens the session unless it is open for these. The next launch in the context then returns only
+ * once its kernel has run in every pass. */
+const char *session_start(struct metric_session *session, struct metric_plan *plan,
+                          CUcontext context);
 /* Follows a successful start. Gives the plan's values, if exactly one kernel was launched. */
-bool run_stop(struct metric_run *run, double *values);
+bool session_stop(struct metric_session *session, double *values);
+/* May wait for the device. */
+void session_close(struct metric_session *session);
 
 #endif
