@@ -1,6 +1,14 @@
 // A consumer waits for a producer that is queued behind it. It gives up after some seconds.
 #include <cstdio>
 
+__device__ long now_ns()
+{
+    long time_ns;
+
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time_ns));
+    return time_ns;
+}
+
 __global__ void clear(int *is_ready)
 {
     *is_ready = 0;
@@ -13,7 +21,7 @@ __global__ void produce(int *is_ready)
 
 __global__ void consume(volatile int *is_ready)
 {
-    for (long start = clock64(); !*is_ready && clock64() - start < 10000000000;)
+    for (long end_ns = now_ns() + 5000000000; !*is_ready && now_ns() < end_ns;)
         continue;
 }
 

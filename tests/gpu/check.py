@@ -364,9 +364,8 @@ def named(*checks):
     return {check.__name__.replace("_", " "): check for check in checks}
 
 
-CULPRITS = ("CUDA C", "a graph", "PyTorch")
 RECIPES = {f"recipe: {t}": partial(recipes.names_its_cause, t) for t in recipes.EXPECTED}
-UNTIMED_RECIPES = ("Out of memory", "A hang", "An illegal access")
+UNTIMED_RECIPES = ("Out of memory", "A hang")
 
 # One stage's checks run together. Those that compare times then take turns on the GPU.
 STAGES = [
@@ -389,15 +388,21 @@ STAGES = [
         for name in frameworks.PROGRAMS
     }
     | {
-        f"the culprit of a fault in {kind}": partial(culprits.a_wild_write_is_named, trace, kind)
-        for kind in CULPRITS
+        "the culprit of a fault in PyTorch": partial(
+            culprits.a_wild_write_is_named, trace, "PyTorch"
+        )
     }
-    | {"breadcrumbs change no count": partial(culprits.results_are_unchanged, trace, NATIVE)}
     | {"only windows are recorded": partial(with_torch, asking.only_windows_are_recorded)}
     | named(a_kept_window_totals_the_run),
+    # Apart from PyTorch's: a kernel that counts cycles once ran eight times too long beside a fault.
+    {
+        f"the culprit of a fault in {kind}": partial(culprits.a_wild_write_is_named, trace, kind)
+        for kind in ("CUDA C", "a graph")
+    },
+    {"breadcrumbs change no count": partial(culprits.results_are_unchanged, trace, NATIVE)},
     {
         f"the culprit of a hang in {kind}": partial(culprits.a_stuck_kernel_is_named, kind)
-        for kind in CULPRITS
+        for kind in ("CUDA C", "a graph", "PyTorch")
     }
     | {
         f"the status of {file}, timed by {timing}": partial(*check, file, timing)

@@ -1,7 +1,7 @@
 """Python programs for a real GPU: `python programs.py NAME [ARGUMENT]...`.
 
-With $GPU_TURN, programs that start together prepare under that file's shared lock, and do their
-work under its exclusive one, so that each is timed alone.
+With $GPU_TURN, programs that start together prepare under that file's shared lock, and take
+every step under its exclusive one. A kernel's time would otherwise include others' time slices.
 """
 
 import fcntl
@@ -31,6 +31,7 @@ def in_turn(step, times, wait=lambda: None):
         wait()
         lock(fcntl.LOCK_UN)
 
+    lock(fcntl.LOCK_EX)
     step()
     wait()
     lock(fcntl.LOCK_UN)

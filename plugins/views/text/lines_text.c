@@ -62,8 +62,7 @@ static void write_warm_up(json_object *overview, GString *to)
 
     if (!early)
         return;
-    g_string_append_printf(to,
-                           "Most of that idle time came in the first %.0f%% of the device's work.",
+    g_string_append_printf(to, "Most of that idle time came in the first %.0f%% of the work.",
                            MAX(1, 100.0 * (double)early_busy_ns / (double)MAX(busy_ns, 1)));
     append_share(to, " After it: idle", later_ns, later_ns + busy_ns - early_busy_ns);
     g_string_append_printf(
