@@ -385,7 +385,7 @@ STAGES = [
         f"{name}'s work has the user's line": partial(
             frameworks.work_has_the_users_line, trace, name
         )
-        for name in frameworks.PROGRAMS
+        for name in ("transformers", "lightning")
     }
     | {
         "the culprit of a fault in PyTorch": partial(
@@ -394,7 +394,8 @@ STAGES = [
     }
     | {"only windows are recorded": partial(with_torch, asking.only_windows_are_recorded)}
     | named(a_kept_window_totals_the_run),
-    # Apart from PyTorch's: a kernel that counts cycles once ran eight times too long beside a fault.
+    {"flax's work has the user's line": partial(frameworks.work_has_the_users_line, trace, "flax")},
+    # Apart from PyTorch's, whose kernel counts cycles: beside a fault, such a one can run far too long.
     {
         f"the culprit of a fault in {kind}": partial(culprits.a_wild_write_is_named, trace, kind)
         for kind in ("CUDA C", "a graph")
