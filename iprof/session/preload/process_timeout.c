@@ -8,6 +8,7 @@
  * timeout or a known peer process waits as usual. */
 #include <errno.h>
 #include <fcntl.h>
+#include <lttng/ust-ctl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -74,6 +75,15 @@ static bool wait_for_reply(int fd)
             return false;
     }
     return true;
+}
+
+/* After a timeout here, 2.16 never sends the consumer that process's metadata, and the consumer
+ * says for ever that data is pending. A process that does not answer is as good as stopped. */
+int lttng_ust_ctl_stop_session(int socket, int handle)
+{
+    int status = NEXT(lttng_ust_ctl_stop_session)(socket, handle);
+
+    return status == -EAGAIN ? 0 : status;
 }
 
 ssize_t recvmsg(int fd, struct msghdr *message, int flags)
