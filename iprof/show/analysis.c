@@ -305,13 +305,15 @@ bool analysis_reduce(const struct options *options, char *const *paths, const ch
 bool analysis_merge(const struct options *options, char *job_directory, const GPtrArray *partials,
                     char *const *rest)
 {
-    g_auto(inputs_t) unreduced = {0};
     char *const all[] = {job_directory, NULL};
 
     /* An export reads every node's trace anyway. */
     if (has_exports(options))
         return analyse(options, all);
     debug("merging %u partial summaries", partials->len);
+
+    g_auto(inputs_t) unreduced = {0};
+
     if (!inputs_find(&unreduced, rest))
         return false;
     describe_run(&unreduced, job_directory);

@@ -53,7 +53,7 @@ teardown() {
     write_on_host
     FIRST='((rank == 0)) || until [[ -e done-$((rank - 1)) ]]; do sleep 0.02; done' \
         mpich 4 ./on-host "$BIN/iprof" -l --sqlite calls.db sh -c './calls && touch "done-$PMI_RANK"'
-    [[ $(sqlite3 calls.db 'SELECT group_concat(rank, "") FROM (SELECT rank FROM calls JOIN threads ON thread_id = id GROUP BY rank ORDER BY min(begin_ns))') == 0123 ]]
+    [[ $(sqlite3 calls.db 'SELECT group_concat(rank) FROM (SELECT rank FROM calls JOIN threads ON thread_id = id GROUP BY rank ORDER BY min(begin_ns))') == 0,1,2,3 ]]
     (($(sqlite3 calls.db 'SELECT max(begin_ns) FROM calls') < 600 * 10 ** 9))
     grep -qa 'rank 3: loader on host3' out.pftrace
     contains "$(iprof -e -r)" 'Hostname: host2 | Rank: 2 | Process:'
