@@ -395,7 +395,7 @@ STAGES = [
     | {"only windows are recorded": partial(with_torch, asking.only_windows_are_recorded)}
     | named(a_kept_window_totals_the_run),
     {"flax's work has the user's line": partial(frameworks.work_has_the_users_line, trace, "flax")},
-    # Apart from PyTorch's, whose kernel counts cycles: beside a fault, such a one can run far too long.
+    # Apart from PyTorch's kernel, which counts cycles: beside a fault, that can take far too long.
     {
         f"the culprit of a fault in {kind}": partial(culprits.a_wild_write_is_named, trace, kind)
         for kind in ("CUDA C", "a graph")
