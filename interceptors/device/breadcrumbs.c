@@ -77,6 +77,11 @@ void iprof_marks_begin(struct iprof_marking *marking, struct iprof_trail *trail,
         marking->may_wait = true;
 }
 
+static bool is_still_alone(const struct iprof_marking *marking)
+{
+    return marking->is_alone && COUNT(marking->trail->calls.entered) == marking->call;
+}
+
 /* Marks of overlapping calls may be written in any order, so a slot's value may fall. It never
  * falls below the mark of a command that had the queue to itself. */
 static void end_submitted(struct iprof_marking *marking, struct iprof_pending *pending)
@@ -84,7 +89,7 @@ static void end_submitted(struct iprof_marking *marking, struct iprof_pending *p
     struct iprof_trail *trail = marking->trail;
     uint64_t mark = iprof_id_place(pending->id);
     bool is_written = write_mark(trail, mark);
-    bool is_alone = marking->is_alone && COUNT(trail->calls.entered) == marking->call;
+    bool is_alone = is_still_alone(marking);
     bool may_wait = marking->may_wait || waits_entered(trail) != marking->waits;
     uint64_t queued_until = marking->start_mark;
 
@@ -118,8 +123,7 @@ void iprof_marks_end(struct iprof_marking *marking, struct iprof_pending *pendin
 
 bool iprof_marks_show_queued(const struct iprof_marking *marking)
 {
-    return marking->trail && marking->is_alone && !marking->may_overlap &&
-           COUNT(marking->trail->calls.entered) == marking->call &&
+    return marking->trail && is_still_alone(marking) && !marking->may_overlap &&
            mark_reached(marking->trail->slot) < marking->start_mark;
 }
 

@@ -385,7 +385,8 @@ STAGES = [
         f"{name}'s work has the user's line": partial(
             frameworks.work_has_the_users_line, trace, name
         )
-        for name in ("transformers", "lightning")
+        for name in frameworks.PROGRAMS
+        if name != "flax"
     }
     | {
         "the culprit of a fault in PyTorch": partial(

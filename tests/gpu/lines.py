@@ -49,7 +49,7 @@ def mended_training_has_none(trace):
     advice = [
         f
         for f in summary["advice"]
-        if (f["rule"], "layer_norm" in (f["name"] or "")) != ("small-grid", True)
+        if not (f["rule"] == "small-grid" and "layer_norm" in (f["name"] or ""))
     ]
     assert not growing(summary) and all((f["share"] or 0) < 0.01 for f in advice), advice
 

@@ -105,6 +105,14 @@ static void report_facts(struct iprof_name *name, const struct cupti_record *rec
                                     record->execution.sizes, &record->kernel);
 }
 
+static uint32_t path_of_part(const struct cupti_submission *submission,
+                             const struct cupti_record *record)
+{
+    return submission->shape == ACTIVITY_FAILED
+               ? submission->pending.path
+               : cupti_node_path(submission->node_paths, record->node);
+}
+
 /* A transfer's bytes are not yet counted if its submission is missing or unseen, or if the transfer
  * is in a conditional node's body. */
 static void report_part(const struct open *open, struct cupti_record *record)
@@ -120,10 +128,7 @@ static void report_part(const struct open *open, struct cupti_record *record)
     execution->queue = is_seen       ? open->submission.queue
                        : known_queue ? known_queue - 1
                                      : record->stream;
-    execution->path = !open ? 0
-                      : open->submission.shape == ACTIVITY_FAILED
-                          ? open->submission.pending.path
-                          : cupti_node_path(open->submission.node_paths, record->node);
+    execution->path = open ? path_of_part(&open->submission, record) : 0;
     if (execution->work == IPROF_WORK_TRANSFER && (!is_seen || !record->correlation))
         execution->counts |= IPROF_COUNTS_BYTES;
     report_facts(execution->interval.name, record);
@@ -190,22 +195,26 @@ static bool keep_for_later(const struct cupti_record *record)
     return kept;
 }
 
+/* A failed call's work counts, unless it cannot have begun. */
+static bool throws_away(const struct open *open, const struct cupti_record *record)
+{
+    if (open->submission.shape != ACTIVITY_FAILED)
+        return !open->whole.id;
+    return open->submission.was_queued && record->execution.interval.verdict != IPROF_TIMED;
+}
+
 static void add_joined(struct cupti_submission *submission, struct cupti_record *record)
 {
     struct open *open = (struct open *)submission;
     const struct iprof_interval *interval = &record->execution.interval;
 
-    bool has_failed = open && submission->shape == ACTIVITY_FAILED;
-
-    if (has_failed ? submission->was_queued && interval->verdict != IPROF_TIMED
-        : open     ? !open->whole.id
-                   : keep_for_later(record))
+    if (open ? throws_away(open, record) : keep_for_later(record))
         return;
     if (!open && record->correlation)
         STORE_RELAXED(collector.has_unseen_calls, true);
     check_time(&record->execution, open ? open->submission.pending.submitted_ns : 0);
     cuda_report_device((int)interval->device);
-    if (has_failed)
+    if (open && submission->shape == ACTIVITY_FAILED)
         report_part(open, record);
     else if (open && !open->is_reported)
         add_to(open, record);

@@ -122,6 +122,24 @@ static void find_device(struct launcher *launcher)
     launcher->queue.device = context_report_device();
 }
 
+static void hand_over_failed(struct launcher *launcher, const struct iprof_command *command)
+{
+    if (!launcher->open.correlation) {
+        hand_over(launcher, NULL);
+        return;
+    }
+
+    struct cupti_submission failed = {.pending = {.submitted_ns = command->pending.submitted_ns,
+                                                  .path = iprof_action_path(&command->action),
+                                                  .tid = command->thread->tid},
+                                      .shape = ACTIVITY_FAILED,
+                                      .correlation = launcher->open.correlation,
+                                      .was_queued = iprof_marks_show_queued(&command->marking),
+                                      .queue = launcher->open.queue};
+
+    hand_over(launcher, &failed);
+}
+
 void activity_command_end(struct iprof_command *command, bool succeeded)
 {
     struct launcher *launcher = command->state[COMMAND_LAUNCHER];
@@ -130,15 +148,7 @@ void activity_command_end(struct iprof_command *command, bool succeeded)
         return;
     launcher->state = IN_NO_CALL;
     if (!succeeded) {
-        launcher->open =
-            (struct cupti_submission){.pending = {.submitted_ns = command->pending.submitted_ns,
-                                                  .path = iprof_action_path(&command->action),
-                                                  .tid = command->thread->tid},
-                                      ACTIVITY_FAILED,
-                                      launcher->open.correlation,
-                                      iprof_marks_show_queued(&command->marking),
-                                      .queue = launcher->open.queue};
-        hand_over(launcher, launcher->open.correlation ? &launcher->open : NULL);
+        hand_over_failed(launcher, command);
         return;
     }
     find_device(launcher);
