@@ -221,6 +221,34 @@ static void warm_up_and_compilation_are_no_finding(void **state)
     assert_rules("");
 }
 
+/* As cuDNN does: all layers have one call path, and each tries a shared kernel and its own.
+ * The last few layers are alike. */
+static void tune_then_train(int64_t host_ns)
+{
+    begin();
+    for (int layer = 0; layer < 30; layer++) {
+        g_autofree char *candidate = g_strdup_printf("candidate%d", MIN(layer, 26));
+
+        work_at(line(12), 400 * MS);
+        launch("transpose", line(12), MS);
+        work_at(line(12), 3 * MS);
+        launch(candidate, line(12), MS);
+    }
+    for (int step = 0; step < 5 * STEPS; step++) {
+        work_at(line(12), host_ns);
+        launch("transpose", line(12), 10 * MS);
+    }
+}
+
+static void tuning_that_repeats_a_kernel_now_and_then_is_no_finding(void **state)
+{
+    (void)state;
+    tune_then_train(0);
+    assert_rules("");
+    tune_then_train(100 * MS);
+    assert_rules("idle-device:12");
+}
+
 static void infer(bool has_paths, int64_t kernel_ns)
 {
     begin();
@@ -380,6 +408,7 @@ int main(void)
         cmocka_unit_test(three_causes_share_the_idle_time_and_none_of_it_twice),
         cmocka_unit_test(a_wait_with_more_work_queued_behind_it_is_no_finding),
         cmocka_unit_test(warm_up_and_compilation_are_no_finding),
+        cmocka_unit_test(tuning_that_repeats_a_kernel_now_and_then_is_no_finding),
         cmocka_unit_test(many_short_kernels_are_one_finding_at_the_line_that_covers_them),
         cmocka_unit_test(short_kernels_that_keep_the_device_busy_are_no_finding),
         cmocka_unit_test(a_flush_in_every_step_costs_its_calls_but_not_their_wait),

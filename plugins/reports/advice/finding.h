@@ -29,6 +29,8 @@ struct finding {
     int64_t first_ns, last_ns; /* of the idle time that it has claimed */
     int64_t longest_ns;
     uint64_t steps; /* the most occurrences in a row with work between them, and none of it new */
+    /* Occurrences with only old work since the one before, and those with new work. */
+    uint64_t after_old_work, after_new_work;
 
     uint64_t repeats, uploads, percent; /* for the rule's own use */
     uint64_t blocks, multiprocessors, registers,

@@ -29,15 +29,22 @@ static bool has_lost_events(const struct advice *advice)
     return gaps[GAP_LOST_EVENTS] || gaps[GAP_DAMAGED_STREAM];
 }
 
+/* A library that tunes tries one new kernel after another, and only now and then the same ones. */
+static bool is_tuning(const struct finding *finding)
+{
+    return finding->after_new_work > finding->after_old_work;
+}
+
 static bool is_reportable(const struct advice *advice, const struct finding *finding,
                           const struct overview_totals *run)
 {
     const struct rule *rule = finding->key.rule;
 
-    if (!finding->count || (rule->needs_every_event && has_lost_events(advice)) ||
-        (is_from_torch(advice, finding) && finding->steps < MIN_TORCH_STEPS))
+    if (!finding->count || (rule->needs_every_event && has_lost_events(advice)))
         return false;
-    if (rule->stalled && (!run->are_gaps_true ||
+    if (is_from_torch(advice, finding) && (finding->steps < MIN_TORCH_STEPS || is_tuning(finding)))
+        return false;
+    if (rule->stalled && (!run->are_gaps_true || is_tuning(finding) ||
                           (double)finding->time_ns < rule->min_busy_share * (double)run->busy_ns))
         return false;
     if (rule->is_about_kernels && (double)finding->spent_ns < rule->min_busy_share *

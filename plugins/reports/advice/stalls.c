@@ -95,10 +95,15 @@ static struct streak *recur(struct advice *advice, struct finding *finding, stru
 
     if (!streak)
         g_hash_table_insert(streaks, finding, streak = g_new0(struct streak, 1));
-    if (!streak->steps || streak->last.new_work != now.new_work)
+    if (!streak->steps) {
         streak->steps = 1;
-    else
-        streak->steps += streak->last.work != now.work;
+    } else if (streak->last.new_work != now.new_work) {
+        streak->steps = 1;
+        finding->after_new_work++;
+    } else if (streak->last.work != now.work) {
+        streak->steps++;
+        finding->after_old_work++;
+    }
     streak->last = now;
     finding->steps = MAX(finding->steps, streak->steps);
     return streak;

@@ -92,7 +92,8 @@ const struct rule repeated_allocation = {
     .remedy = "The same size is freed and allocated again and again; keep the memory, or take it "
               "from a pool.",
     .torch_remedy = "PyTorch's allocator keeps giving memory back and asking for it again, as it "
-                    "does when the device is nearly full; use less memory, or set "
+                    "does while cuDNN tunes, which is harmless, and when the device is nearly "
+                    "full; then use less memory, or set "
                     "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
     .counted = "Allocations of a size that was just freed",
     .state_size = sizeof(GHashTable *),

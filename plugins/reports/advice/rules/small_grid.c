@@ -134,8 +134,9 @@ const struct rule small_grid = {
     .name = "small-grid",
     .remedy = "This grid leaves most of the device idle; split the work into more blocks, or run "
               "other kernels beside it on another queue.",
-    .torch_remedy = "This operation is too small to fill the device; use larger batches, or join "
-                    "several such operations in one.",
+    .torch_remedy = "This kernel has too few blocks to fill the device. Larger batches give most "
+                    "operations more, but not those that sum over the batch, such as "
+                    "normalisations; for these, try torch.compile.",
     .min_busy_share = 0.05,
     .is_about_kernels = true,
     .state_size = sizeof(GHashTable *),
