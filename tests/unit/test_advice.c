@@ -281,6 +281,24 @@ static void short_kernels_that_keep_the_device_busy_are_no_finding(void **state)
     assert_rules("");
 }
 
+/* As in cuBLAS: a short fill precedes each long kernel. */
+static void a_burst_has_all_the_work_between_its_launches(void **state)
+{
+    (void)state;
+    for (int64_t kernel_ns = 10 * US; kernel_ns <= 100 * US; kernel_ns *= 10) {
+        begin();
+        for (int i = 0; i < 1000; i++) {
+            submit("fill", IPROF_WORK_TRANSFER, line(11), US);
+            the.now_ns += 16 * US;
+            launch(i % 2 ? "up" : "down", line(11), kernel_ns);
+            the.now_ns = device_free_ns + US;
+        }
+        assert_rules(kernel_ns == 10 * US ? "launch-bound:11" : "");
+        if (kernel_ns == 10 * US)
+            assert_non_null(strstr(at("/advice/0/evidence"), "worked for 10.99us"));
+    }
+}
+
 static void flush(int every)
 {
     begin();
@@ -411,6 +429,7 @@ int main(void)
         cmocka_unit_test(tuning_that_repeats_a_kernel_now_and_then_is_no_finding),
         cmocka_unit_test(many_short_kernels_are_one_finding_at_the_line_that_covers_them),
         cmocka_unit_test(short_kernels_that_keep_the_device_busy_are_no_finding),
+        cmocka_unit_test(a_burst_has_all_the_work_between_its_launches),
         cmocka_unit_test(a_flush_in_every_step_costs_its_calls_but_not_their_wait),
         cmocka_unit_test(a_copy_beside_a_kernel_saves_nothing),
         cmocka_unit_test(a_small_grid_counts_only_while_it_runs_alone),

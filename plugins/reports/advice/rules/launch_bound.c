@@ -20,7 +20,7 @@ enum {
 struct launch {
     const struct name *kernel;
     const struct stack *stack;
-    int64_t idle_ns, busy_ns; /* of its gap, and of the work before that */
+    int64_t idle_ns, busy_ns; /* of its gap, and of the work since the launch held before it */
     bool is_first_part;
 };
 
@@ -40,8 +40,8 @@ struct bursts {
     struct sums kernels, paths;
     struct sum total;
     int64_t busy_ns;
-    int64_t last_end_ns, last_busy_ns; /* of the last gap, and of the work before it */
-    int64_t held_end_ns;               /* of the last gap that was held */
+    int64_t last_end_ns, last_busy_ns;  /* of the last gap, and of the work before it */
+    int64_t held_end_ns, busy_since_ns; /* of the last gap that was held, and all work since */
     uint64_t length, held; /* of the current burst; and how many of those are not in the sums */
     struct launch launches[MIN_BURST];
 };
@@ -138,6 +138,7 @@ static void stalled(struct advice *advice, void *state, struct stall *stall)
     if (stall->gap.end_ns != bursts->last_end_ns) {
         bursts->last_busy_ns = wrapping_subtract(stall->gap.begin_ns, bursts->last_end_ns);
         bursts->last_end_ns = stall->gap.end_ns;
+        add_time(&bursts->busy_since_ns, bursts->last_busy_ns);
         if (bursts->last_busy_ns > MAX_BUSY_NS || bursts->last_busy_ns < 0) {
             add_held(bursts, false);
             bursts->length = 0;
@@ -154,9 +155,10 @@ static void stalled(struct advice *advice, void *state, struct stall *stall)
 
     bursts->held_end_ns = stall->gap.end_ns;
     if (is_first_part || !bursts->held) {
-        bursts->launches[bursts->held++] = (struct launch){
-            stall->name, stall->stack, 0,
-            is_first_part && bursts->length ? bursts->last_busy_ns : 0, is_first_part};
+        bursts->launches[bursts->held++] =
+            (struct launch){stall->name, stall->stack, 0,
+                            bursts->length ? bursts->busy_since_ns : 0, is_first_part};
+        bursts->busy_since_ns = 0;
         bursts->length += is_first_part;
     }
     add_time(&bursts->launches[bursts->held - 1].idle_ns, stall->left_ns);
