@@ -181,6 +181,13 @@ def test_samples_follow_the_threads_that_launch(python, tmp_path):
         assert all(a[1] != b[1] for a, b in pairwise(samples))
 
 
+def test_frames_that_lead_in_a_circle_or_to_an_ended_one_are_no_sample(python, tmp_path):
+    run = Run(tmp_path, python, PROGRAM, "torn")
+    outermost = {path[1][-1][2] for _, path in run.samples[run.tids["start"]] if path}
+    assert outermost == {"<module>"}
+    assert run.seconds_at("start", place("whole again"))
+
+
 def test_the_sampler_survives_freed_frames_code_and_threads(python, tmp_path):
     run = Run(tmp_path, python, PROGRAM, "churn", PYTHONMALLOC="debug")
     assert run.is_own("churn") and run.samples

@@ -231,6 +231,33 @@ def sampled():
     time.sleep(0.2)
 
 
+def torn():
+    """Links frames for a while as a read of a running thread may find them."""
+
+    def words(frame):
+        address = id(frame)
+        if sys.version_info >= (3, 11):
+            address = ctypes.c_size_t.from_address(address + 24).value
+        return (ctypes.c_size_t * 8).from_address(address)
+
+    def tie(outer, ended):
+        inner = words(sys._getframe())
+        link = list(inner).index(ctypes.addressof(outer))
+        caller, outer[link] = outer[link], ctypes.addressof(inner)
+        time.sleep(0.3)
+        if sys.version_info < (3, 11):
+            last = words(ended)
+            kept, last[link], outer[link] = last[link], 0, id(ended)
+            time.sleep(0.3)
+            last[link] = kept
+        outer[link] = caller
+
+    launch("start")
+    tie(words(sys._getframe()), (lambda: sys._getframe())())
+    time.sleep(0.3)  # whole again
+    time.sleep(0.1)
+
+
 def paused():
     for switch in (cuda.cuProfilerStart, cuda.cuProfilerStop, cuda.cuProfilerStart):
         switch()

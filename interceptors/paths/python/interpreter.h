@@ -24,6 +24,8 @@ struct python_layout {
     struct {
         uint16_t previous, code, position;
         uint16_t owner; /* tells the interpreter's own entry frames from Python's */
+        uint16_t state; /* a byte, in versions that keep ended frames in a list of their own */
+        uint8_t running_state;
     } frame;
     struct {
         uint16_t size, file, name, first_line, lines;

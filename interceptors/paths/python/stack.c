@@ -250,7 +250,7 @@ struct python_stack *iprof_python_stack_of(struct python_reader *reader, uintptr
     struct python_stack *stack;
 
     read_stack(reader, &reader->snapshot, thread, &stack);
-    return stack;
+    return reader->walk.is_torn ? NULL : stack;
 }
 
 bool iprof_python_is_misread(void)

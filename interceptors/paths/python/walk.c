@@ -48,8 +48,8 @@ INLINE bool walk_frames(struct iprof_snapshot *snapshot, uintptr_t thread, struc
 {
     const struct python_layout layout = iprof_python.layout;
     uint64_t key = 0, position_mask = layout.code.first_traceable ? UINT64_MAX : UINT32_MAX;
-    uintptr_t frame, code_type = iprof_python.code_type;
-    uint8_t owner = FIRST_INTERNAL_OWNER;
+    uintptr_t frame, last = 0, passed = 0, code_type = iprof_python.code_type;
+    uint8_t owner = FIRST_INTERNAL_OWNER, state = layout.frame.running_state;
     bool is_unique = true;
     unsigned count = 0, steps = 0;
 
@@ -61,6 +61,12 @@ INLINE bool walk_frames(struct iprof_snapshot *snapshot, uintptr_t thread, struc
         uintptr_t code, position, type;
         uint64_t stamp;
 
+        /* A running thread reuses its frames, so links that were read at different times can form
+         * a circle. Brent's method finds it within three rounds. */
+        if (snapshot && frame == passed)
+            return false;
+        if (!(steps & (steps - 1)))
+            passed = frame;
         if (layout.frame.owner &&
             (!PEEK(snapshot, owner, frame + layout.frame.owner) || owner > LAST_OWNER))
             return false;
@@ -77,9 +83,13 @@ INLINE bool walk_frames(struct iprof_snapshot *snapshot, uintptr_t thread, struc
             key = iprof_hash_add(key,
                                  code + position * 0xff51afd7ed558ccd + stamp * 0xc4ceb9fe1a85ec53);
         }
-        if (!PEEK(snapshot, frame, frame + layout.frame.previous))
+        last = frame;
+        if (!PEEK(snapshot, frame, last + layout.frame.previous))
             return false;
     }
+    if (snapshot && layout.frame.state && last && !PEEK(snapshot, state, last + layout.frame.state))
+        return false;
+    walk->is_torn = state != layout.frame.running_state;
     walk->key = key + !key;
     walk->is_key_enough = is_unique;
     walk->count = count;

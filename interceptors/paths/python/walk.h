@@ -9,6 +9,7 @@ enum { MAX_WALKED_FRAMES = 16384 };
 struct python_walk {
     uint64_t key; /* a hash of the frames, and of what tells their code objects from later ones */
     bool is_key_enough; /* no later code object can give the same key */
+    bool is_torn;       /* a snapshot's links led to a frame that had ended */
     unsigned count;
     struct raw_frame frames[MAX_WALKED_FRAMES]; /* innermost first */
 };
