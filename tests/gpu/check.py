@@ -313,7 +313,8 @@ def the_roofline_leaves_training_usable():
 
 def counting_leaves_nccl_alone():
     summary = trace("--counters", "dram__bytes_read.sum", *python("torch", "nccl"))
-    assert summary["metrics"] and not any("nccl" in row["kernel"] for row in summary["metrics"])
+    kernels = [row["kernel"] for row in summary["metrics"]]
+    assert kernels and not any("nccl" in name for name in kernels), (kernels, summary["remarks"])
 
 
 def counting_lets_streams_cooperate():

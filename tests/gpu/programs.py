@@ -204,6 +204,7 @@ def nccl_rank(meeting, rank):
 
     def work():
         ranks.init_process_group("nccl", f"file://{meeting}/file", world_size=2, rank=int(rank))
+        time.sleep(2 * int(rank))  # or the ranks ask for the GPU's counters at the same moment
         values = torch.ones(1024, device="cuda")
         for _ in range(20):
             ranks.all_reduce(values)
