@@ -98,7 +98,9 @@ def test_paths_are_what_traceback_says(python, tmp_path):
     assert len(run.stacks) == 20
     for name, frames in run.stacks.items():
         assert run.launches[name] == [(0, frames, 0)] * (50 if name == "repeated" else 1), name
-    assert run.definitions[next(iter(run.definitions))[0], str(run.launches["repeated"][0])] == 1
+    # The sampler may come upon a path while the launching thread is still defining it.
+    (pid,) = {pid for pid, _ in run.definitions}
+    assert run.definitions[pid, str(run.launches["repeated"][0])] in (1, 2)
 
 
 def test_a_code_object_at_a_freed_ones_address_has_its_own_line(python, tmp_path):
