@@ -54,7 +54,7 @@ def flax():
     model = nnx.MultiHeadAttention(8, 512, decode=False, rngs=nnx.Rngs(0))
     optimiser = nnx.Optimizer(model, optax.adamw(1e-3), wrt=nnx.Param)
     inputs = jax.numpy.ones((16, 512, 512))
-    for _ in range(100):
+    for _ in range(5000):  # so that the steps outweigh XLA's tuning
         step(model, optimiser, inputs)  # fault: flax
     jax.block_until_ready(nnx.state(model))
 
@@ -66,10 +66,12 @@ def work_has_the_users_line(trace, name):
     if not importlib.util.find_spec(name):
         raise unittest.SkipTest(f"{name} is not installed")
     summary = trace(sys.executable, __file__, name)
-    busiest = max(summary["lines"], key=lambda row: row["device_time"])
+    # Uploading a model's weights can take longer than its kernels do.
+    launching = [row for row in summary["lines"] if row["launches"]]
+    busiest = max(launching, key=lambda row: row["device_time"])
     assert summary["completeness"]["complete"], summary["completeness"]
     assert busiest["line"] == planted("frameworks.py")[name], summary["lines"][:5]
-    assert share_with_a_line(summary) >= 0.99, share_with_a_line(summary)
+    assert share_with_a_line(summary) >= 0.99, [(r["line"], r["device_time"]) for r in launching]
     return f"{share_with_a_line(summary):.2%} of device time has a line"
 
 
