@@ -64,6 +64,7 @@ if dist.get_rank() == 1 and not os.path.exists("failed"):
     open("failed", "w").close()
     sys.exit(3)
 dist.barrier()
+dist.destroy_process_group()  # or gloo's threads may abort the process as Python ends
 END
     local launch=(torchrun --nnodes 2 --max-restarts 3 --rdzv-backend c10d --rdzv-endpoint host0:29400 --rdzv-conf 'is_host={}')
     export TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1
