@@ -9,9 +9,10 @@ setup() {
     use_device cuda
 }
 
-# Each event as stock babeltrace2 prints it, but for its CPU.
+# Each event as stock babeltrace2 prints it, but for its CPU. For a text of length 0,
+# babeltrace2 2.0.4 prints that of an earlier event in the same stream.
 stock_events() {
-    babeltrace2 --clock-cycles "$1" | sed -E 's/cpu_id = [0-9]+//'
+    babeltrace2 --clock-cycles "$1" | sed -E 's/cpu_id = [0-9]+//; s/(_length = 0, \w+ = )"[^"]*"/\1""/g'
 }
 
 # Records into ./trace, and keeps LTTng's own files of the one process in ./before. Hard links
