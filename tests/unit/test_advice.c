@@ -282,21 +282,25 @@ static void short_kernels_that_keep_the_device_busy_are_no_finding(void **state)
 }
 
 /* As in cuBLAS: a short fill precedes each long kernel. */
+static void fill_and_launch(int64_t kernel_ns)
+{
+    begin();
+    for (int i = 0; i < 1000; i++) {
+        submit("fill", IPROF_WORK_TRANSFER, line(11), US);
+        the.now_ns += 16 * US;
+        launch(i % 2 ? "up" : "down", line(11), kernel_ns);
+        the.now_ns = device_free_ns + US;
+    }
+}
+
 static void a_burst_has_all_the_work_between_its_launches(void **state)
 {
     (void)state;
-    for (int64_t kernel_ns = 10 * US; kernel_ns <= 100 * US; kernel_ns *= 10) {
-        begin();
-        for (int i = 0; i < 1000; i++) {
-            submit("fill", IPROF_WORK_TRANSFER, line(11), US);
-            the.now_ns += 16 * US;
-            launch(i % 2 ? "up" : "down", line(11), kernel_ns);
-            the.now_ns = device_free_ns + US;
-        }
-        assert_rules(kernel_ns == 10 * US ? "launch-bound:11" : "");
-        if (kernel_ns == 10 * US)
-            assert_non_null(strstr(at("/advice/0/evidence"), "worked for 10.99us"));
-    }
+    fill_and_launch(10 * US);
+    assert_rules("launch-bound:11");
+    assert_non_null(strstr(at("/advice/0/evidence"), "worked for 10.99us"));
+    fill_and_launch(100 * US);
+    assert_rules("");
 }
 
 static void flush(int every)
